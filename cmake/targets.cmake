@@ -1,0 +1,26 @@
+# One folder is one target, made of every C file in it.
+
+function(piezo_library name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  if(sources)
+    add_library(${name} STATIC ${sources})
+    target_link_libraries(${name} PUBLIC ${ARGN})
+  else()
+    add_library(${name} INTERFACE)
+    target_link_libraries(${name} INTERFACE ${ARGN})
+  endif()
+endfunction()
+
+# All but main.c goes into a library, which only the executable and the tests link.
+function(piezo_executable name folder)
+  piezo_library(${folder}_code ${folder} ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY PIEZO_CODE ${folder}_code)
+  file(GLOB main CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/main.c)
+  if(main)
+    add_executable(${name} ${main})
+    target_link_libraries(${name} PRIVATE ${folder}_code)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    install(TARGETS ${name})
+  endif()
+endfunction()
