@@ -1,0 +1,57 @@
+/* One submission, worked out with no I/O: application -> Spark conf -> either spark-submit's
+ * arguments or the Kubernetes objects that it would create. Names and Spark's application id
+ * derive from the submission id, so the same job always gives the same objects.
+ * Everything returned is borrowed from the plan unless it says otherwise; the objects may be
+ * changed (to add an owner). */
+#pragma once
+#include "common/render/platform.h"
+#include "common/spark/role.h"
+
+#define PLAN_CONF_VOLUME "spark-conf-volume-driver"
+
+typedef struct plan plan_t;
+
+/* Applies defaults to a private copy of `app`, validates it and renders it. NULL with err
+ * (ERR_INVALID, secrets masked) for what validation or Spark refuses, and for an application
+ * that needs a JVM where there is none. Spark's refusals start "failed to run spark-submit".
+ * `platform` must outlive the plan. */
+plan_t *plan_new(const json_t *app, const char *submission_id, const platform_t *platform,
+                 err_t *err);
+void plan_destroy(plan_t **self_p);
+
+typedef enum {
+    ROUTE_NATIVE,
+    ROUTE_JVM,
+} plan_route_t;
+
+/* Which engine plan_new will choose, without building anything. It does not see the platform's
+ * spark-defaults.conf, which can also call for a JVM: plan_needs_jvm has the last word. */
+plan_route_t plan_route(const json_t *app, const settings_t *settings);
+
+bool plan_needs_jvm(const plan_t *self);
+/* A sentence that says why, or NULL when the JVM was simply asked for (or is not needed). */
+const char *plan_jvm_reason(const plan_t *self);
+/* The same as one word, for a metric's label: "requested", "feature-steps", "kerberos",
+ * "local-files", "client-mode" and a few more. */
+const char *plan_jvm_cause(const plan_t *self);
+/* Arrays of strings: warnings, and the paths of settings in use that need the webhook. */
+const json_t *plan_warnings(const plan_t *self);
+const json_t *plan_webhook_settings(const plan_t *self);
+/* The equivalent spark-submit command line, secrets masked. The caller owns the array. */
+json_t *plan_masked_arguments(const plan_t *self);
+
+/* The native engine's objects, in the order of creation; NULL if the plan needs a JVM.
+ * Each has apiVersion, kind, metadata.name and metadata.namespace. */
+json_t *plan_pod(const plan_t *self);
+/* An array of all the others but the last. */
+json_t *plan_objects(const plan_t *self);
+/* The conf ConfigMap, without which the driver cannot start. */
+json_t *plan_commit(const plan_t *self);
+
+/* For the spark-submit engine. */
+const platform_t *plan_platform(const plan_t *self);
+const json_t *plan_application(const plan_t *self);
+/* What goes in a folder for spark-submit to read: file names to their text. The caller owns it. */
+json_t *plan_files(const plan_t *self, const char *folder);
+/* The arguments that go with those files. They hold no conf values. The caller owns them. */
+json_t *plan_arguments(const plan_t *self, const char *folder);

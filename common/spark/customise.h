@@ -1,0 +1,17 @@
+/* Applies a role's pod settings (volumes, env, sidecars, scheduling and so on) to a pod.
+ * Entries are matched by name or mount path, never by value, so applying twice changes nothing,
+ * even after the API server has filled in its defaults. */
+#pragma once
+#include "common/settings/settings.h"
+#include "common/spark/role.h"
+
+/* Changes `pod` in place and labels it piezo/customised. `app` is a whole SparkApplication. */
+void customise_pod(json_t *pod, const json_t *app, role_t role, const settings_t *settings);
+/* The same for a pod template that Spark will build on: leaves out what would break there. */
+void customise_template(json_t *template, const json_t *app, role_t role,
+                        const settings_t *settings);
+/* Appends to `paths` the role's settings in use that a template cannot carry, which only the
+ * webhook can apply: "spec.executor.memoryLimit". With `all`, every pod setting in use. */
+void customise_lost_in_template(const json_t *app, role_t role, bool all, json_t *paths);
+/* Spark's container in a pod, or NULL if it has no containers. Borrowed. */
+json_t *customise_main_container(const json_t *pod, role_t role);

@@ -1,0 +1,29 @@
+/* What Spark's pods really ask for. One function serves pods, gangs and quota. */
+#pragma once
+#include "common/spark/role.h"
+
+/* Of the Spark container alone. */
+typedef struct {
+    int64_t cpu_request_milli;
+    int64_t cpu_limit_milli; /* 0 when there is none. */
+    int64_t memory_request;  /* Bytes: heap, overhead, and an executor's off-heap and PySpark. */
+    int64_t memory_limit;    /* Bytes. */
+} sizes_t;
+
+/* `spec` is a SparkApplication's, with or without defaults. False, with err naming the setting,
+ * if a size cannot be read. */
+bool sizes_of_role(const json_t *spec, role_t role, sizes_t *sizes, err_t *err);
+/* The same for the whole pod, as the scheduler and quotas count it: with its sidecars, the other
+ * containers of its template, and its init containers. */
+bool sizes_of_pod(const json_t *spec, role_t role, sizes_t *sizes, err_t *err);
+/* The same from a finished Spark conf. */
+bool sizes_of_conf(const json_t *conf, role_t role, int spark_line, sizes_t *sizes, err_t *err);
+/* How many executors the driver asks for at its start. */
+int64_t sizes_initial_executors(const json_t *spec);
+
+/* Reads a size as Spark does ("512m", "2G", "1gb"). A bare number counts `unit` bytes. */
+bool sizes_parse(const char *text, int64_t unit, int64_t *bytes);
+/* Reads a memoryLimit: Spark's suffixes, or else a Kubernetes quantity. */
+bool sizes_parse_limit(const char *text, int64_t *bytes);
+
+#define MIB (INT64_C(1) << 20)
