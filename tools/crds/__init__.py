@@ -1,0 +1,140 @@
+"""Builds the CustomResourceDefinitions from the description in resources.yaml."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from tools.crds.embedded import INT_OR_STRING, Schema, embedded_schema
+
+GROUP = "sparkoperator.k8s.io"
+
+# full: what is shipped. plain: without Piezo's additions, as the Kubeflow operator's CRDs are.
+# loose: any spec is accepted, so that tests can hand the operator what a schema would refuse.
+VARIANTS = ("full", "plain", "loose")
+
+ANY_OBJECT: Schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+SCALARS: dict[str, Schema] = {
+    "string": {"type": "string"},
+    "bool": {"type": "boolean"},
+    "int32": {"type": "integer", "format": "int32"},
+    "int64": {"type": "integer", "format": "int64"},
+    "time": {"type": "string", "format": "date-time"},
+    "quantity": INT_OR_STRING,
+    "object": ANY_OBJECT,
+}
+
+
+class _Builder:
+    def __init__(self, types: dict[str, dict[str, str]], variant: str) -> None:
+        self.types = types
+        self.variant = variant
+
+    def of_type(self, name: str) -> Schema:
+        if name.startswith("[]"):
+            return {"type": "array", "items": self.of_type(name[2:])}
+        if name.startswith("map:"):
+            return {"type": "object", "additionalProperties": self.of_type(name[4:])}
+        if name.startswith("k8s."):
+            return embedded_schema(name[4:])
+        if name in SCALARS:
+            return dict(SCALARS[name])
+        return self.of_fields(self.types[name])
+
+    def of_fields(self, fields: dict[str, str]) -> Schema:
+        properties, required = {}, []
+        for key, text in sorted(fields.items()):
+            declaration, description = text.split(" -- ", 1)
+            type_name, *rules = declaration.split()
+            if "addition" in rules and self.variant == "plain":
+                continue
+            schema = {"description": description, **self.of_type(type_name)}
+            for rule in rules:
+                schema.update(_constraint(rule))
+            properties[key.rstrip("!")] = schema
+            if key.endswith("!"):
+                required.append(key[:-1])
+        return {"type": "object", "properties": properties} | (
+            {"required": required} if required else {}
+        )
+
+
+def _constraint(rule: str) -> Schema:
+    match rule.split("=", 1):
+        case ["min", value]:
+            return {"minimum": int(value)}
+        case ["max", value]:
+            return {"maximum": int(value)}
+        case ["enum", values]:
+            return {"enum": values.split(",")}
+        case ["pattern", pattern]:
+            return {"pattern": pattern}
+        case ["key", key]:
+            return {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": [key]}
+        case ["nullable"]:
+            return {"nullable": True}
+        case ["addition"]:
+            return {}
+    raise ValueError(f"resources.yaml: unknown rule {rule!r}")
+
+
+def _definition(kind: str, resource: dict[str, Any], builder: _Builder) -> Schema:
+    schema = builder.of_fields(resource["fields"])
+    if builder.variant == "loose":
+        schema["properties"]["spec"] = ANY_OBJECT
+    for name, type_name in (("apiVersion", "string"), ("kind", "string"), ("metadata", "object")):
+        schema["properties"][name] = {"type": type_name}
+    plural = f"{kind.lower()}s"
+    version = {
+        "name": resource["version"],
+        "served": True,
+        "storage": True,
+        "subresources": {"status": {}},
+        "additionalPrinterColumns": [
+            {"name": name, "type": type_name, "jsonPath": path}
+            for name, type_name, path in resource["columns"]
+        ],
+        "schema": {"openAPIV3Schema": {"description": resource["description"], **schema}},
+    }
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {
+            "name": f"{plural}.{GROUP}",
+            # The API server demands this of every group under k8s.io.
+            "annotations": {"api-approved.kubernetes.io": "unapproved, not a Kubernetes API"},
+        },
+        "spec": {
+            "group": GROUP,
+            "scope": "Namespaced",
+            "names": {
+                "kind": kind,
+                "listKind": f"{kind}List",
+                "plural": plural,
+                "singular": kind.lower(),
+                "shortNames": [resource["shortName"]],
+            },
+            "versions": [version],
+        },
+    }
+
+
+def definitions(variant: str = "full") -> list[Schema]:
+    source = yaml.safe_load(Path(__file__).with_name("resources.yaml").read_text())
+    builder = _Builder(source["types"], variant)
+    return [_definition(kind, resource, builder) for kind, resource in source["resources"].items()]
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def files(variant: str = "full") -> dict[str, str]:
+    """File name: text."""
+    header = "# Generated by `./dev crds` from tools/crds/resources.yaml. Do not edit.\n"
+    return {
+        f"{crd['spec']['names']['plural']}.yaml": header
+        + yaml.dump(crd, Dumper=_Dumper, sort_keys=False, default_flow_style=None, width=120)
+        for crd in definitions(variant)
+    }

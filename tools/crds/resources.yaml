@@ -1,0 +1,307 @@
+# The one description of Piezo's resources. `./dev crds` turns it into deploy/crds/.
+#
+#   name: TYPE [RULE...] -- description          `name!` is a required field
+#
+# TYPE  string, bool, int32, int64, time, quantity, object (anything), []TYPE, map:TYPE,
+#       a name under `types`, or k8s.Name for one of Kubernetes' own types
+# RULE  min=N, max=N, enum=A,B, pattern=REGEX, nullable, key=FIELD (a list keyed by that field),
+#       addition (a field that the Kubeflow operator's CRDs lack)
+
+resources:
+  SparkApplication:
+    version: v1beta2
+    shortName: sparkapp
+    description: One Spark job. The operator submits it, follows it, and retries it as its restart policy says.
+    columns:
+      - [Suspend, boolean, .spec.suspend]
+      - [Status, string, .status.applicationState.state]
+      - [Attempts, string, .status.executionAttempts]
+      - [Start, string, .status.lastSubmissionAttemptTime]
+      - [Finish, string, .status.terminationTime]
+      - [Age, date, .metadata.creationTimestamp]
+    fields:
+      spec!: ApplicationSpec -- What to run and how. Editing it, other than suspend and timeToLiveSeconds, runs the job again.
+      status: ApplicationStatus -- What the operator has seen of the job.
+
+  ScheduledSparkApplication:
+    version: v1beta2
+    shortName: scheduledsparkapp
+    description: Creates a SparkApplication from a template on a cron schedule.
+    columns:
+      - [Schedule, string, .spec.schedule]
+      - [TimeZone, string, .spec.timeZone]
+      - [Suspend, string, .spec.suspend]
+      - [Last Run, date, .status.lastRun]
+      - [Last Run Name, string, .status.lastRunName]
+      - [Age, date, .metadata.creationTimestamp]
+    fields:
+      spec!: ScheduleSpec -- When to run, and what.
+      status: ScheduleStatus -- The past runs and the next one.
+
+  SparkConnect:
+    version: v1alpha1
+    shortName: sparkconn
+    description: A long-running Spark Connect server, with a Service in front of it.
+    columns:
+      - [Age, date, .metadata.creationTimestamp]
+      - [Status, string, .status.state]
+      - [PodName, string, .status.server.podName]
+    fields:
+      spec!: ConnectSpec -- The server and its executors.
+      status: ConnectStatus -- Whether the server is ready, and where it is.
+
+types:
+  ApplicationSpec:
+    type!: string enum=Java,Python,Scala,R -- The job's language. Python and R get a larger default memory overhead.
+    sparkVersion!: string -- The version of Spark in the image, such as 4.0.1.
+    mode: string enum=cluster,client -- Spark's deploy mode. The default is cluster.
+    mainApplicationFile!: string -- The jar, Python or R file to run. Use local:// for a file inside the image.
+    mainClass: string -- The class whose main method runs, for Java and Scala.
+    arguments: "[]string -- Arguments for the job's main program."
+    proxyUser: string -- The user that Spark impersonates.
+    image: string -- The container image of the driver and the executors, unless a role names its own.
+    imagePullPolicy: string -- When to pull the image. Always, Never or IfNotPresent.
+    imagePullSecrets: "[]string -- Names of the Secrets that hold registry credentials."
+    sparkConf: map:string -- Spark properties. A typed field wins over the property that it stands for.
+    hadoopConf: map:string -- Hadoop properties, which Spark gets under the prefix spark.hadoop.
+    sparkConfigMap: string -- A ConfigMap that is mounted in every pod as SPARK_CONF_DIR.
+    hadoopConfigMap: string -- A ConfigMap that is mounted in every pod as HADOOP_CONF_DIR.
+    volumes: "[]k8s.Volume -- The volumes that the roles' volumeMounts can name."
+    driver!: Driver -- Settings of the driver pod.
+    executor!: Executor -- Settings of the executor pods.
+    deps: Dependencies -- Code and files that the job needs besides its main file.
+    restartPolicy: RestartPolicy -- Whether and when the job runs again after it ends.
+    failureRetries: int32 -- Accepted and ignored. Use restartPolicy.onFailureRetries.
+    retryInterval: int64 -- Accepted and ignored. Use restartPolicy.onFailureRetryInterval.
+    nodeSelector: map:string -- Labels that a node must have to run the driver or an executor.
+    pythonVersion: string enum=2,3 -- The major version of Python.
+    memoryOverheadFactor: string -- Memory outside the heap, as a fraction of the heap, for a role with no memoryOverhead.
+    monitoring: Monitoring -- Exports Spark's own metrics.
+    batchScheduler: string -- The gang scheduler that places the pods, such as volcano or yunikorn.
+    batchSchedulerOptions: BatchSchedulerOptions -- Settings for the gang scheduler.
+    timeToLiveSeconds: int64 -- Seconds after its end at which the application is deleted.
+    suspend: bool -- Stops the job, or holds it back, for as long as this is true.
+    sparkUIOptions: UIOptions -- Settings of the Service and Ingress of the Spark UI.
+    driverIngressOptions: "[]DriverIngress -- Other driver ports to expose, each with a Service and an Ingress."
+    dynamicAllocation: DynamicAllocation -- Lets Spark add and remove executors with the load.
+    driverPodDisruptionBudget: bool -- Asks for a PodDisruptionBudget that keeps the driver from being evicted.
+
+  Role: &role
+    cores: int32 min=1 -- The number of cores that Spark uses, and the CPU request unless coreRequest is set. The default is 1.
+    coreRequest: string -- The container's CPU request, such as 500m.
+    coreLimit: string -- The container's CPU limit.
+    memory: string -- The heap size in Spark's notation, such as 512m. The default is 1g.
+    memoryOverhead: string -- Memory outside the heap, in MiB unless a unit is given.
+    memoryLimit: string -- The container's memory limit, when it should be above the request.
+    gpu: GPU -- The GPUs that each pod gets.
+    image: string -- The container image of this role.
+    serviceAccount: string -- The service account of the pod. The driver's must be allowed to manage executor pods.
+    javaOptions: string -- Extra options for the JVM.
+    labels: map:string -- Labels for the pod.
+    annotations: map:string -- Annotations for the pod.
+    env: "[]k8s.EnvVar -- Environment variables of Spark's container."
+    envFrom: "[]k8s.EnvFromSource -- ConfigMaps and Secrets whose keys become environment variables."
+    envVars: map:string -- Environment variables as plain names and values. Prefer env.
+    envSecretKeyRefs: map:SecretKey -- Environment variables that each come from a key of a Secret. Prefer env.
+    secrets: "[]SecretMount -- Secrets to mount."
+    configMaps: "[]ConfigMapMount -- ConfigMaps to mount."
+    volumeMounts: "[]k8s.VolumeMount -- Where to mount spec.volumes. A name that starts with spark-local-dir- becomes Spark's scratch space."
+    template: object -- A pod template that Spark builds the pod on.
+    ports: "[]Port -- Extra ports of Spark's container."
+    hostNetwork: bool -- Puts the pod on its node's network.
+    shareProcessNamespace: bool -- Lets the pod's containers see each other's processes.
+    hostAliases: "[]k8s.HostAlias -- Entries for the pod's hosts file."
+    initContainers: "[]k8s.Container -- Containers that run to their end before Spark starts."
+    sidecars: "[]k8s.Container -- Containers that run beside Spark's."
+    dnsConfig: k8s.PodDNSConfig -- The pod's DNS settings.
+    priorityClassName: string -- The pod's PriorityClass.
+    schedulerName: string -- The scheduler that places the pod.
+    nodeSelector: map:string -- Labels that a node must have to run this role.
+    affinity: k8s.Affinity -- The nodes and pods that this pod is drawn to or kept from.
+    tolerations: "[]k8s.Toleration -- The node taints that the pod puts up with."
+    securityContext: k8s.SecurityContext -- Security settings of Spark's container.
+    podSecurityContext: k8s.PodSecurityContext -- Security settings of the whole pod.
+    terminationGracePeriodSeconds: int64 -- Seconds between SIGTERM and SIGKILL when the pod is deleted.
+    lifecycle: k8s.Lifecycle -- Hooks that run after Spark's container starts and before it stops.
+
+  Driver:
+    <<: *role
+    podName: string -- The driver pod's name. The default is the application's name followed by -driver.
+    kubernetesMaster: string -- The URL at which the driver reaches the API server.
+    serviceLabels: map:string -- Labels for the headless Service through which executors reach the driver.
+    serviceAnnotations: map:string -- Annotations for that headless Service.
+
+  Executor:
+    <<: *role
+    instances: int32 min=1 -- The number of executors. The default is 1.
+    deleteOnTermination: bool -- Whether Spark deletes an executor's pod once it has ended. The default is true.
+
+  GPU:
+    name!: string -- The resource's name, such as nvidia.com/gpu.
+    quantity!: int64 -- How many.
+
+  SecretKey:
+    name!: string -- The Secret's name.
+    key!: string -- The key that holds the value.
+
+  SecretMount:
+    name!: string -- The Secret's name.
+    path!: string -- The folder to mount it at.
+    secretType!: string -- Generic, GCPServiceAccount (sets GOOGLE_APPLICATION_CREDENTIALS) or HadoopDelegationToken (sets HADOOP_TOKEN_FILE_LOCATION).
+
+  ConfigMapMount:
+    name!: string -- The ConfigMap's name.
+    path!: string -- The folder to mount it at.
+
+  Port:
+    name!: string -- The port's name.
+    protocol!: string -- TCP, UDP or SCTP.
+    containerPort!: int32 -- The port's number.
+
+  Dependencies:
+    jars: "[]string -- Jars for the class path."
+    files: "[]string -- Files for each executor's working directory."
+    pyFiles: "[]string -- Python files and archives for the Python path."
+    archives: "[]string -- Archives to unpack in each executor's working directory."
+    packages: "[]string -- Maven coordinates of jars to fetch, as group:artifact:version."
+    excludePackages: "[]string -- Dependencies of those packages to leave out, as group:artifact."
+    repositories: "[]string -- More Maven repositories to search for the packages."
+
+  RestartPolicy:
+    type: string enum=Never,OnFailure,Always -- Which ends lead to another run. The default is Never.
+    onFailureRetries: int32 min=0 -- Under OnFailure, how many times a failed run is retried.
+    onFailureRetryInterval: int64 min=1 -- Seconds before a failed run is retried, growing with each attempt. The default is 5.
+    onSubmissionFailureRetries: int32 min=0 -- Under OnFailure, how many times a failed submission is retried.
+    onSubmissionFailureRetryInterval: int64 min=1 -- Seconds before a failed submission is retried, growing with each attempt. The default is 5.
+
+  Monitoring:
+    exposeDriverMetrics!: bool -- Exports the driver's metrics.
+    exposeExecutorMetrics!: bool -- Exports the executors' metrics.
+    metricsProperties: string -- The text of Spark's metrics.properties.
+    metricsPropertiesFile: string -- The path of a metrics.properties inside the image.
+    prometheus: Prometheus -- Runs the Prometheus JMX exporter inside each JVM.
+
+  Prometheus:
+    jmxExporterJar!: string -- The path of the exporter's jar inside the image.
+    port: int32 min=1024 max=49151 -- The exporter's port. The default is 8090.
+    portName: string -- That port's name. The default is jmx-exporter.
+    configFile: string -- The path of the exporter's configuration inside the image.
+    configuration: string -- The text of the exporter's configuration, used when there is no configFile.
+
+  BatchSchedulerOptions:
+    queue: string -- The scheduler's queue.
+    priorityClassName: string -- The PriorityClass of the group of pods.
+    resources: map:quantity -- What the group needs before it starts, in place of the sum over its pods.
+
+  UIOptions:
+    servicePort: int32 -- The Service's port. The default is the UI's own.
+    servicePortName: string -- That port's name.
+    serviceType: string -- The Service's type. The default is ClusterIP.
+    serviceLabels: &serviceLabels map:string -- Labels for the Service.
+    serviceAnnotations: &serviceAnnotations map:string -- Annotations for the Service.
+    ingressAnnotations: &ingressAnnotations map:string -- Annotations for the Ingress.
+    ingressTLS: &ingressTLS "[]k8s.IngressTLS -- Hosts and certificates for the Ingress."
+
+  DriverIngress:
+    servicePort!: int32 -- The driver's port to expose.
+    servicePortName!: string -- That port's name.
+    serviceType: string -- The Service's type. The default is ClusterIP.
+    serviceLabels: *serviceLabels
+    serviceAnnotations: *serviceAnnotations
+    ingressURLFormat: string -- The Ingress's URL, in which {{$appName}} and {{$appNamespace}} are replaced.
+    ingressAnnotations: *ingressAnnotations
+    ingressTLS: *ingressTLS
+
+  DynamicAllocation:
+    enabled: bool -- Turns dynamic allocation on.
+    initialExecutors: int32 -- How many executors to start with.
+    minExecutors: int32 -- The fewest executors to keep.
+    maxExecutors: int32 -- The most executors to run.
+    shuffleTrackingEnabled: bool -- Keeps an executor while it holds shuffle data that is needed. The default is true.
+    shuffleTrackingTimeout: int64 -- Milliseconds after which such an executor may go all the same.
+
+  ApplicationStatus:
+    applicationState: ApplicationState -- Where the application is in its life.
+    submissionID: string -- The id of the latest attempt. Its pods carry it as a label.
+    sparkApplicationId: string -- Spark's own id for the run.
+    lastSubmissionAttemptTime: time nullable -- When the latest attempt was submitted.
+    terminationTime: time nullable -- When the run ended.
+    submissionAttempts: int32 -- How many submissions were tried.
+    executionAttempts: int32 -- How many of them led to a driver.
+    driverInfo!: DriverInfo -- The driver pod and its UI.
+    executorState: map:string -- Each executor pod's state. PENDING, RUNNING, COMPLETED, FAILED or UNKNOWN.
+    conditions: "[]Condition key=type addition -- The state as conditions, for kubectl wait and other generic tools."
+    observedGeneration: int64 addition -- The generation of the spec that this status describes.
+
+  ApplicationState:
+    state!: string -- The state's name, such as SUBMITTED, RUNNING, COMPLETED or FAILED.
+    errorMessage: string -- Why the submission or the run failed.
+
+  DriverInfo:
+    podName: string -- The driver pod's name.
+    webUIServiceName: string -- The name of the UI's Service.
+    webUIAddress: string -- The UI's address inside the cluster.
+    webUIPort: int32 -- The port of the UI's Service.
+    webUIIngressName: string -- The name of the UI's Ingress.
+    webUIIngressAddress: string -- The UI's address through that Ingress.
+
+  Condition:
+    type!: string -- What the condition is about.
+    status!: string enum=True,False,Unknown -- Whether it holds.
+    reason!: string -- Why, as one word for programs.
+    message!: string -- Why, for people.
+    lastTransitionTime!: time -- When the status last changed.
+    observedGeneration: int64 min=0 -- The generation of the spec that the condition describes.
+
+  ScheduleSpec:
+    schedule!: string -- A cron expression, or a shorthand such as @hourly or @every 10m.
+    template!: ApplicationSpec -- The spec of each run.
+    timeZone: string -- The IANA time zone of the schedule. The default, Local, is the operator's own.
+    suspend: bool -- Starts no new run for as long as this is true.
+    concurrencyPolicy: string -- What to do when a run is due while the last goes on. Allow, Forbid or Replace.
+    successfulRunHistoryLimit: int32 -- How many completed runs to keep. The default is 1.
+    failedRunHistoryLimit: int32 -- How many failed runs to keep. The default is 1.
+
+  ScheduleStatus:
+    scheduleState: string -- Scheduled, or FailedValidation.
+    reason: string -- Why the schedule is not valid.
+    lastRun: time nullable -- When the latest run was started.
+    lastRunName: string -- That run's SparkApplication.
+    nextRun: time nullable -- When the next run is due.
+    pastSuccessfulRunNames: "[]string -- The completed runs that are kept."
+    pastFailedRunNames: "[]string -- The failed runs that are kept."
+
+  ConnectSpec:
+    sparkVersion!: string -- The version of Spark in the image, such as 4.0.1.
+    image: string -- The container image of the server and the executors, unless a template names its own.
+    sparkConf: map:string -- Spark properties.
+    hadoopConf: map:string -- Hadoop properties, which Spark gets under the prefix spark.hadoop.
+    server!: ConnectServer -- Settings of the server pod, which is Spark's driver.
+    executor!: ConnectExecutor -- Settings of the executor pods.
+    dynamicAllocation: DynamicAllocation -- Lets Spark add and remove executors with the load.
+
+  ConnectRole: &connectRole
+    cores: int32 min=1 -- The number of cores that Spark uses.
+    memory: string -- The heap size in Spark's notation, such as 512m.
+    template: object -- A pod template that the pod is built on.
+
+  ConnectServer:
+    <<: *connectRole
+    service: k8s.Service -- A Service that the server's own is built on.
+
+  ConnectExecutor:
+    <<: *connectRole
+    instances: int32 min=0 -- The number of executors.
+
+  ConnectStatus:
+    state: string -- Ready or NotReady.
+    conditions: "[]Condition key=type -- The state as conditions, for kubectl wait and other generic tools."
+    server: ConnectServerStatus -- Where the server is.
+    executors: map:int64 -- How many executor pods are in each phase.
+    startTime: time nullable -- When the server was first started.
+    lastUpdateTime: time nullable -- When this status last changed.
+
+  ConnectServerStatus:
+    podName: string -- The server pod's name.
+    podIp: string -- That pod's address.
+    serviceName: string -- The name of the Service that clients connect to.
