@@ -1,0 +1,1 @@
+"""A real Kubernetes control plane and a node without containers, on loopback."""

@@ -1,0 +1,119 @@
+"""Processes, ports and folders that do not outlive their owner, however it ends."""
+
+import contextlib
+import os
+import random
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+Process = subprocess.Popen[bytes]
+
+# The kernel sends the parent-death signal when the forking *thread* ends, so one thread forks all.
+_forker = ThreadPoolExecutor(1, "forker")
+_port_claims: list[socket.socket] = []
+
+
+def spawn(
+    command: Sequence[str | Path], log: Path, env: Mapping[str, str] | None = None
+) -> Process:
+    """Starts a command in a process group of its own, appending its output to `log`."""
+    words = [shutil.which("setpriv") or "setpriv", "--pdeathsig", "KILL", *map(str, command)]
+    with log.open("ab") as output:
+        return _forker.submit(
+            lambda: subprocess.Popen(
+                words,
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+        ).result()
+
+
+def kill_group(process: Process) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def stat_fields(pid: int) -> list[str]:
+    """The fields of /proc/PID/stat from the state on, or none if the process is gone."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except OSError:
+        return []
+
+
+def is_alive(pid: int) -> bool:
+    return stat_fields(pid)[:1] not in ([], ["Z"])
+
+
+def children_of(parent: int) -> list[int]:
+    pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
+    return sorted(pid for pid in pids if stat_fields(pid)[1:2] == [str(parent)])
+
+
+def process_tree(root: int) -> list[int]:
+    return [root, *(pid for child in children_of(root) for pid in process_tree(child))]
+
+
+def command_line(pid: int) -> list[str]:
+    """Empty for a process that has ended."""
+    try:
+        return os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0")[:-1]
+    except OSError:
+        return []
+
+
+def claim(name: str) -> socket.socket | None:
+    """Takes a machine-wide name until the socket is closed, or returns None if it is taken."""
+    holder = socket.socket(socket.AF_UNIX)
+    try:
+        holder.bind(f"\0piezo-{name}")
+    except OSError:
+        holder.close()
+        return None
+    return holder
+
+
+def free_port() -> int:
+    """A loopback port that stays ours even while its server is down.
+
+    It is below the kernel's range for outgoing connections, and claimed against other test runs.
+    """
+    while True:
+        port = random.SystemRandom().randrange(20000, 32000)
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            if holder := claim(f"port-{port}"):
+                _port_claims.append(holder)
+                del _port_claims[16:-400]  # Bounds descriptors; the first are the cluster's.
+                return port
+
+
+class ScratchFolder:
+    """A private folder, in memory if there is room. A janitor removes it if its owner is killed."""
+
+    def __init__(self) -> None:
+        memory = Path("/dev/shm")
+        roomy = memory.is_dir() and shutil.disk_usage(memory).free > 4 << 30
+        self.path = Path(tempfile.mkdtemp(prefix="piezo-", dir=memory if roomy else None))
+        script = 'read -r _; rm -rf "$0" || { sleep 1; rm -rf "$0"; }'
+        self._janitor = subprocess.Popen(
+            ["sh", "-c", script, self.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+    def remove(self) -> None:
+        if self._janitor.returncode is None:
+            self._janitor.communicate(b"\n")

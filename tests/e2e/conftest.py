@@ -1,0 +1,112 @@
+"""The fixtures of the end-to-end tests. docs/development.md has a table of them."""
+
+import contextlib
+import itertools
+
+import pytest
+
+from harness import Applications, ControlPlane, Events, Operator, Pods
+from harness.crd_variants import install_variant
+
+_namespace_numbers = itertools.count(1)
+_OPERATORS = pytest.StashKey[list[Operator]]()
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with ControlPlane() as control_plane:
+        yield control_plane
+
+
+@pytest.fixture
+def new_namespace(cluster):
+    """new_namespace(labels=None) makes a namespace that is ready for jobs, and returns its Api."""
+    made = []
+
+    def make(labels=None):
+        made.append(cluster.create_namespace(f"test-{next(_namespace_numbers)}", labels))
+        return made[-1]
+
+    yield make
+    # Emptied of what an operator acts on. Deleting a namespace costs a hundred requests.
+    for api in made:
+        for kind in ("ScheduledSparkApplication", "SparkConnect", "SparkApplication", "Pod"):
+            api.delete(kind, gracePeriodSeconds=0)
+
+
+@pytest.fixture
+def api(new_namespace):
+    return new_namespace()
+
+
+@pytest.fixture
+def namespace(api):
+    return api.namespace
+
+
+@pytest.fixture
+def apps(api):
+    with contextlib.closing(Applications(api)) as applications:
+        yield applications
+
+
+@pytest.fixture
+def pods(api):
+    return Pods(api)
+
+
+@pytest.fixture
+def events(api):
+    return Events(api)
+
+
+@pytest.fixture
+def audit(cluster):
+    return cluster.audit_log()
+
+
+@pytest.fixture
+def kubectl(cluster, namespace):
+    return lambda *arguments, **options: cluster.kubectl("-n", namespace, *arguments, **options)
+
+
+@pytest.fixture
+def use_crds(cluster):
+    """use_crds("plain") or use_crds("loose") swaps the CRDs until the test ends."""
+    yield lambda variant: install_variant(cluster, variant)
+    install_variant(cluster, "full")
+
+
+@pytest.fixture
+def start_operator(request, cluster, namespace):
+    """start_operator(*flags, wait=True, all_namespaces=False, **options of Operator).
+
+    It serves the test's namespace, unless the flags choose namespaces themselves.
+    """
+    with contextlib.ExitStack() as stack:
+
+        def start(*flags, wait=True, all_namespaces=False, **options):
+            if not all_namespaces and not any(flag.startswith("--namespace") for flag in flags):
+                flags = (f"--namespaces={namespace}", *flags)
+            operator = Operator(cluster, flags, **options)
+            request.node.stash.setdefault(_OPERATORS, []).append(operator)
+            stack.callback(operator.stop)
+            return operator.start(wait)
+
+        yield start
+
+
+@pytest.fixture
+def operator(start_operator):
+    return start_operator()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Adds the end of each operator's log to the report of a failure."""
+    report = yield
+    if report.failed:
+        for operator in item.stash.get(_OPERATORS, []):
+            with contextlib.suppress(FileNotFoundError):
+                report.sections.append(("operator log", operator.logs()[-8000:]))
+    return report
