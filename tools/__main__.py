@@ -13,6 +13,10 @@ from tools import environment, setup
 COMMANDS = {
     "setup": ("", "install what is missing; every other command does this first"),
     "run": ("", "run a command with the project's tools on PATH"),
+    "build": ("tools.build", "build into build/, or with --asan into build/asan"),
+    "format": ("tools.format", "format all sources, or those given"),
+    "lint": ("tools.lint", "run the linters on all sources, or those given"),
+    "test": ("tools.test", "lint, build and test; --full adds the slow tests"),
     "crds": ("tools.crds", "regenerate deploy/crds"),
 }
 

@@ -6,15 +6,9 @@ import pytest
 
 from harness import ROOT, ApiError, application
 from tests.cluster.control_plane import read_manifests
-from tools import crds
 
 CRDS = ROOT / "deploy/crds"
 STATUS = {"driverInfo": {}, "observedGeneration": 3}
-
-
-def test_committed_files_are_the_generators_output():
-    committed = {path.name: path.read_text() for path in CRDS.glob("*.yaml")}
-    assert committed == crds.files(), "run ./dev crds"
 
 
 def test_client_side_apply_works(cluster):

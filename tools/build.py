@@ -1,0 +1,56 @@
+"""Builds the executables and the unit tests."""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+from tools.environment import ROOT
+
+RELEASE = ROOT / "build"
+SANITIZED = ROOT / "build/asan"
+
+
+def configure_command(folder: Path) -> list[str]:
+    # A folder that someone configured by hand keeps its generator.
+    generator = [] if (folder / "CMakeCache.txt").exists() else ["-G", "Ninja"]
+    sanitize = f"-DPIEZO_SANITIZE={'ON' if folder == SANITIZED else 'OFF'}"
+    return ["cmake", "-S", str(ROOT), "-B", str(folder), *generator, sanitize]
+
+
+def run(*command: str | Path) -> str:
+    """Runs a command at the root. Returns what it printed if it failed, or else nothing."""
+    result = subprocess.run(
+        command,
+        cwd=ROOT,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+    if result.returncode == 0:
+        return ""
+    return result.stdout or f"{command[0]} ended with {result.returncode}\n"
+
+
+def build(folder: Path) -> str:
+    """Returns the errors."""
+    return run(*configure_command(folder)) or run("cmake", "--build", folder, "--parallel")
+
+
+def build_or_exit(folder: Path = RELEASE) -> None:
+    print(f"building {(folder / 'bin').relative_to(ROOT)}", flush=True)
+    if errors := build(folder):
+        sys.exit(errors)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev build", description=__doc__)
+    parser.add_argument("--asan", action="store_true", help="with sanitizers, into build/asan")
+    build_or_exit(SANITIZED if parser.parse_args().asan else RELEASE)
+
+
+if __name__ == "__main__":
+    main()

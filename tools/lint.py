@@ -1,0 +1,57 @@
+"""Runs the linters. Every warning is an error."""
+
+import os
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tools import crds, sources
+from tools.build import SANITIZED, configure_command, run
+from tools.environment import ROOT
+
+
+def _is_typed(name: str) -> bool:
+    """Tests need no annotations, and the jobs that they submit import what only Spark has."""
+    path = Path(name)
+    return not (path.name.startswith(("test_", "conftest")) or "jobs" in path.parts)
+
+
+def _commands(files: sources.Sources) -> Iterator[list[str]]:
+    if files.c:
+        yield ["clang-format", "--dry-run", "--Werror", *files.c]
+    if files.shell:
+        yield ["shellcheck", *files.shell]
+    if files.python:
+        yield ["ruff", "check", "--output-format=concise", *files.python]
+        yield ["ruff", "format", "--check", *files.python]
+    if typed := [name for name in files.python if _is_typed(name)]:
+        yield ["mypy", *typed]
+    # With the sanitized build's flags, which leave no code out.
+    for name in files.c:
+        if name.endswith(".c"):
+            yield ["clang-tidy", "--quiet", "-p", str(SANITIZED), name]
+
+
+def _stale_crds(files: sources.Sources) -> str:
+    if not any(name.startswith(("deploy/crds/", "tools/crds/")) for name in files.all):
+        return ""
+    committed = {path.name: path.read_text() for path in (ROOT / "deploy/crds").glob("*.yaml")}
+    return "" if committed == crds.files() else "deploy/crds is out of date: run ./dev crds\n"
+
+
+def lint(files: sources.Sources, jobs: int) -> str:
+    """Returns the findings. clang-tidy needs build/asan to be configured."""
+    with ThreadPoolExecutor(jobs) as pool:
+        findings = pool.map(lambda command: run(*command), _commands(files))
+        return _stale_crds(files) + "".join(findings)
+
+
+def main() -> None:
+    files = sources.from_command_line("lint", __doc__)
+    errors = run(*configure_command(SANITIZED)) if files.c else ""
+    sys.exit(errors or lint(files, len(os.sched_getaffinity(0))) or None)
+
+
+if __name__ == "__main__":
+    main()
