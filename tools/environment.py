@@ -34,6 +34,6 @@ def variables() -> dict[str, str]:
         "PATH": os.pathsep.join([*map(str, path), os.environ.get("PATH", os.defpath)]),
         "JAVA_HOME": str(java_home()),
         "PIEZO_CACHE": str(CACHE),
-        "PYTHONPATH": str(ROOT),
+        "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests/e2e")]),
         "VIRTUAL_ENV": str(VENV),
     }

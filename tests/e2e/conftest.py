@@ -5,11 +5,12 @@ import itertools
 
 import pytest
 
-from harness import Applications, ControlPlane, Events, Operator, Pods
+from harness import Applications, ControlPlane, Events, Jobs, Node, Operator, Pods
 from harness.crd_variants import install_variant
 
 _namespace_numbers = itertools.count(1)
 _OPERATORS = pytest.StashKey[list[Operator]]()
+_NODE = pytest.StashKey[Node]()
 
 
 @pytest.fixture(scope="session")
@@ -53,6 +54,20 @@ def apps(api):
 @pytest.fixture
 def pods(api):
     return Pods(api)
+
+
+@pytest.fixture
+def node(request, cluster, namespace):
+    """Runs the pods of the test's namespace for real. node.serve(name) adds a namespace."""
+    with Node(cluster) as running:
+        request.node.stash[_NODE] = running
+        running.serve(namespace)
+        yield running
+
+
+@pytest.fixture
+def jobs(node, tmp_path):
+    return Jobs(node, tmp_path)
 
 
 @pytest.fixture
@@ -103,10 +118,13 @@ def operator(start_operator):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
-    """Adds the end of each operator's log to the report of a failure."""
+    """Adds the end of each operator's and container's log to the report of a failure."""
     report = yield
     if report.failed:
         for operator in item.stash.get(_OPERATORS, []):
             with contextlib.suppress(FileNotFoundError):
                 report.sections.append(("operator log", operator.logs()[-8000:]))
+        if node := item.stash.get(_NODE, None):
+            for name, log in node.logs().items():
+                report.sections.append((f"log of {name}", log[-4000:]))
     return report

@@ -2,10 +2,12 @@
 
 from harness.applications import Applications, application, merged, state_of
 from harness.events import Events
+from harness.jobs import Jobs
 from harness.operator import Operator
 from harness.pods import DRIVER_CONTAINER, EXECUTOR_CONTAINER, Pods
 from tests.cluster.api import Api, ApiError
 from tests.cluster.control_plane import OPERATOR_USER, ControlPlane
+from tests.cluster.node import Image, Node
 from tests.cluster.processes import free_port
 from tests.cluster.waiting import wait_for
 from tools.environment import ROOT, SPARK_VERSIONS, binary_dir, spark_home
@@ -21,6 +23,9 @@ __all__ = [
     "Applications",
     "ControlPlane",
     "Events",
+    "Image",
+    "Jobs",
+    "Node",
     "Operator",
     "Pods",
     "application",

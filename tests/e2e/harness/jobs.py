@@ -1,0 +1,48 @@
+"""Puts a test's own Spark job into an image. Each method returns the spec fields that run it."""
+
+import subprocess
+import tempfile
+import textwrap
+from pathlib import Path
+
+from tests.cluster.api import Object
+from tests.cluster.node import Image, Node
+from tools.environment import DEFAULT_SPARK, SPARK_VERSIONS, java_home, spark_home
+
+
+class Jobs:
+    def __init__(self, node: Node, folder: Path) -> None:
+        self._node = node
+        self._folder = folder
+
+    def python(self, source: str, spark: str = DEFAULT_SPARK) -> Object:
+        folder = self._new_folder()
+        (folder / "job.py").write_text(textwrap.dedent(source))
+        return {"type": "Python"} | self._publish(folder / "job.py", spark)
+
+    def java(self, main_class: str, source: str, spark: str = DEFAULT_SPARK) -> Object:
+        folder = self._new_folder()
+        file, classes, jar = folder / f"{main_class}.java", folder / "classes", folder / "job.jar"
+        file.write_text(source)
+        tools, jars = java_home() / "bin", spark_home(spark) / "jars/*"
+        quick = "-J-XX:TieredStopAtLevel=1"
+        subprocess.run(
+            [tools / "javac", quick, "-proc:none", "-cp", jars, "-d", classes, file], check=True
+        )
+        subprocess.run([tools / "jar", quick, "cf", jar, "-C", classes, "."], check=True)
+        return {"type": "Java", "mainClass": main_class} | self._publish(jar, spark)
+
+    def _new_folder(self) -> Path:
+        folder = Path(tempfile.mkdtemp(prefix="image", dir=self._folder)) / "job"
+        folder.mkdir()
+        return folder
+
+    def _publish(self, file: Path, spark: str) -> Object:
+        name = f"job:{len(self._node.images)}"
+        self._node.images[name] = Image.spark(spark).with_folder(file.parent.parent)
+        return {
+            "image": name,
+            "sparkVersion": SPARK_VERSIONS[spark],
+            "mainApplicationFile": f"local:///job/{file.name}",
+            "arguments": None,
+        }
