@@ -1,0 +1,313 @@
+#include "common/kube/client.h"
+
+#include "common/base/bucket.h"
+#include "common/base/clock.h"
+#include "common/base/log.h"
+#include "common/base/loop.h"
+#include "common/kube/credentials.h"
+#include "common/kube/transfer.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+#define LANES 3
+#define MAX_TRIES 10
+
+struct kube_call {
+    kube_t *kube;
+    kube_request_t request; /* Its pointers are to the copies below. */
+    char *method, *path, *body, *content_type, *accept;
+    kube_call_t **slot;
+    transfer_t *transfer;
+    alarm_t *retry;
+    int tries;
+    bool paused, renewed;
+    int64_t started;
+    struct call_list *list;
+    TAILQ_ENTRY(kube_call) link;
+};
+
+TAILQ_HEAD(call_list, kube_call);
+
+struct kube {
+    kube_config_t *config;
+    kube_limits_t limits;
+    credentials_t *credentials;
+    transfers_t *transfers;
+    alarm_t *pump;
+    bucket_t bucket;
+    int64_t write_deadline, next_warning;
+    struct call_list waiting[LANES];
+    struct call_list begun; /* On the wire, or keeping their place while they wait to try again. */
+    int64_t pending[LANES], running[LANES];
+};
+
+static void move_to(kube_call_t *call, struct call_list *list)
+{
+    kube_t *self = call->kube;
+    self->running[call->request.lane] += (list == &self->begun) - (call->list == &self->begun);
+    if (call->list)
+        TAILQ_REMOVE(call->list, call, link);
+    call->list = list;
+    if (list)
+        TAILQ_INSERT_TAIL(list, call, link);
+}
+
+static void release(kube_call_t *call)
+{
+    kube_t *self = call->kube;
+    move_to(call, NULL);
+    self->pending[call->request.lane]--;
+    if (!TAILQ_EMPTY(&self->waiting[call->request.lane]))
+        alarm_set(self->pump, 0);
+    transfer_destroy(&call->transfer);
+    alarm_destroy(&call->retry);
+    free(call->method);
+    free(call->path);
+    free(call->body);
+    free(call->content_type);
+    free(call->accept);
+    free(call);
+}
+
+static void conclude(kube_call_t *call, const kube_reply_t *reply)
+{
+    kube_request_t request = call->request;
+    if (call->slot)
+        *call->slot = NULL;
+    release(call);
+    if (request.fn)
+        request.fn(request.arg, reply);
+}
+
+static void requeue(void *arg)
+{
+    kube_call_t *call = arg;
+    struct call_list *list = &call->kube->waiting[call->request.lane];
+    move_to(call, NULL);
+    call->list = list;
+    TAILQ_INSERT_HEAD(list, call, link);
+    alarm_set(call->kube->pump, 0);
+}
+
+/* Returns a negative time if the answer is final. */
+static int64_t retry_delay(kube_call_t *call, const transfer_end_t *end)
+{
+    if (end->status == 401 && !call->renewed) {
+        call->renewed = true;
+        return credentials_refused(call->kube->credentials) ? 0 : -1;
+    }
+    /* The Lease's timing is its owner's business. */
+    bool timely = call->request.lane == KUBE_URGENT && !call->request.on_data;
+    if (timely || call->tries >= MAX_TRIES)
+        return -1;
+    if (end->retry_after_ms && (end->status == 429 || end->status >= 500))
+        return end->retry_after_ms;
+    return end->status == 429 ? clock_backoff(call->tries, 100, 5 * SECOND_MS) : -1;
+}
+
+static char *describe_failure(const kube_t *self, const transfer_end_t *end, raw_t body)
+{
+    if (end->status == 0)
+        return xasprintf("no answer from the API server at %s: %s", self->config->server,
+                         end->error);
+    char *message = raw_string(raw_member(body, "message"));
+    if (!message)
+        message = xasprintf("the API server answered %d: %.*s", end->status,
+                            (int)min64((int64_t)body.size, 200), body.at);
+    utf8_repair(message);
+    return message;
+}
+
+static void on_end(void *arg, const transfer_end_t *end)
+{
+    kube_call_t *call = arg;
+    kube_t *self = call->kube;
+    double seconds = call->request.on_data ? -1 : (double)(clock_steady() - call->started) / 1000;
+    if (self->limits.observe)
+        self->limits.observe(call->method, end->status, seconds);
+    int64_t delay = retry_delay(call, end);
+    if (delay >= 0) {
+        transfer_destroy(&call->transfer);
+        if (!call->retry)
+            call->retry = alarm_new(requeue, call);
+        alarm_set(call->retry, delay);
+        return;
+    }
+    raw_t body = {buf_str(end->body), end->body->size};
+    AUTO_STR error = end->status / 100 == 2 ? NULL : describe_failure(self, end, body);
+    conclude(call, &(kube_reply_t){end->status, body, error});
+}
+
+static void on_data(void *arg, const char *data, size_t size)
+{
+    kube_call_t *call = arg;
+    call->request.on_data(call->request.arg, data, size);
+}
+
+static void begin(kube_call_t *call)
+{
+    kube_t *self = call->kube;
+    const kube_request_t *request = &call->request;
+    call->started = clock_steady();
+    bool guarded = request->lane != KUBE_URGENT && !str_eq(call->method, "GET");
+    if ((request->not_after && call->started > request->not_after) ||
+        (guarded && call->started > self->write_deadline)) {
+        conclude(call, &(kube_reply_t){0, {"", 0}, "not sent: its deadline has passed"});
+        return;
+    }
+    call->tries++;
+    move_to(call, &self->begun);
+    int64_t timeout = request->timeout_ms ? request->timeout_ms : self->limits.timeout_ms;
+    call->transfer = transfer_start(
+        self->transfers,
+        &(transfer_spec_t){call->method, call->path, call->body, call->content_type, call->accept,
+                           max64(timeout, 0), request->on_data ? on_data : NULL, on_end, call});
+    if (call->paused)
+        transfer_pause(call->transfer, true);
+}
+
+static bool within_rate(kube_t *self)
+{
+    int64_t now = clock_steady(), wait = bucket_take(&self->bucket, now);
+    if (wait == 0)
+        return true;
+    if (now >= self->next_warning) {
+        log_warn("--kube-api-qps=%g is holding work back; raise it, or leave it out",
+                 self->limits.qps);
+        self->next_warning = now + MINUTE_MS;
+    }
+    alarm_set(self->pump, wait);
+    return false;
+}
+
+static void pump(void *arg)
+{
+    static const kube_lane_t order[] = {KUBE_URGENT, KUBE_NORMAL, KUBE_BACKGROUND};
+    kube_t *self = arg;
+    const int64_t places[LANES] = {[KUBE_NORMAL] = self->limits.in_flight,
+                                   [KUBE_BACKGROUND] = max64(self->limits.in_flight / 4, 1),
+                                   [KUBE_URGENT] = INT64_MAX};
+    for (size_t i = 0; i < LANES; i++) {
+        kube_lane_t lane = order[i];
+        while (!TAILQ_EMPTY(&self->waiting[lane]) && self->running[lane] < places[lane]) {
+            if (!credentials_ready(self->credentials) ||
+                (lane != KUBE_URGENT && !within_rate(self)))
+                return;
+            begin(TAILQ_FIRST(&self->waiting[lane]));
+        }
+    }
+}
+
+static void on_credentials(void *arg, const char *failure)
+{
+    kube_t *self = arg;
+    alarm_set(self->pump, 0);
+    if (!failure)
+        return;
+    /* Set aside first, because a callback may send again. */
+    struct call_list failed = TAILQ_HEAD_INITIALIZER(failed);
+    for (size_t lane = 0; lane < LANES; lane++)
+        while (!TAILQ_EMPTY(&self->waiting[lane]))
+            move_to(TAILQ_FIRST(&self->waiting[lane]), &failed);
+    while (!TAILQ_EMPTY(&failed))
+        conclude(TAILQ_FIRST(&failed), &(kube_reply_t){0, {"", 0}, failure});
+}
+
+kube_t *kube_new(kube_config_t **config_p, const kube_limits_t *limits)
+{
+    kube_t *self = xcalloc(1, sizeof *self);
+    *self = (kube_t){TAKE(*config_p), *limits, .write_deadline = INT64_MAX};
+    if (!limits->in_flight)
+        self->limits.in_flight = 32;
+    if (!limits->timeout_ms)
+        self->limits.timeout_ms = 30 * SECOND_MS;
+    self->credentials = credentials_new(self->config, on_credentials, self);
+    self->transfers = transfers_new(self->config, self->limits.in_flight * 2);
+    self->pump = alarm_new(pump, self);
+    self->bucket = (bucket_t){limits->qps, (double)limits->burst};
+    for (size_t lane = 0; lane < LANES; lane++)
+        TAILQ_INIT(&self->waiting[lane]);
+    TAILQ_INIT(&self->begun);
+    return self;
+}
+
+void kube_destroy(kube_t **self_p)
+{
+    kube_t *self = TAKE(*self_p);
+    if (!self)
+        return;
+    for (size_t lane = 0; lane < LANES; lane++)
+        while (!TAILQ_EMPTY(&self->waiting[lane]))
+            release(TAILQ_FIRST(&self->waiting[lane]));
+    while (!TAILQ_EMPTY(&self->begun))
+        release(TAILQ_FIRST(&self->begun));
+    transfers_destroy(&self->transfers);
+    credentials_destroy(&self->credentials);
+    alarm_destroy(&self->pump);
+    kube_config_destroy(&self->config);
+    free(self);
+}
+
+const kube_config_t *kube_config(const kube_t *self)
+{
+    return self->config;
+}
+
+void kube_send(kube_t *self, const kube_request_t *request, kube_call_t **slot)
+{
+    kube_call_t *call = xcalloc(1, sizeof *call);
+    *call = (kube_call_t){
+        .kube = self,
+        .request = *request,
+        .method = xstrdup(str_or(request->method, "GET")),
+        .path = xstrdup(request->path),
+        .body = request->body ? jx_dump(request->body) : NULL,
+        .content_type = xstrdup(str_or(request->content_type, "application/json")),
+        .accept = xstrdup(str_or(request->accept, "application/json")),
+        .slot = slot,
+    };
+    if (slot)
+        *slot = call;
+    self->pending[request->lane]++;
+    move_to(call, &self->waiting[request->lane]);
+    alarm_set(self->pump, 0);
+}
+
+void kube_cancel(kube_call_t **slot)
+{
+    if (*slot)
+        release(TAKE(*slot));
+}
+
+void kube_pause(kube_call_t *call, bool paused)
+{
+    if (call->transfer && call->paused != paused)
+        transfer_pause(call->transfer, paused);
+    call->paused = paused;
+}
+
+int64_t kube_pending(const kube_t *self, kube_lane_t lane)
+{
+    return self->pending[lane];
+}
+
+void kube_set_write_deadline(kube_t *self, int64_t deadline)
+{
+    self->write_deadline = deadline;
+}
+
+bool kube_ok(const kube_reply_t *reply)
+{
+    return reply->status / 100 == 2;
+}
+
+bool kube_transient(const kube_reply_t *reply)
+{
+    /* Two requests that charge one quota at once can collide, which is reported as a conflict. */
+    if (reply->status == 409)
+        return strstr(reply->error, "resourcequotas") != NULL;
+    return reply->status == 0 || reply->status == 401 || reply->status == 408 ||
+           reply->status == 429 || reply->status >= 500;
+}

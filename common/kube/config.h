@@ -1,0 +1,27 @@
+/* Where the API server is and how to prove who we are: a kubeconfig, or the pod's account. */
+#pragma once
+#include "common/base/jx.h"
+
+typedef struct kube_config {
+    char *server;    /* With no trailing slash. */
+    char *namespace; /* The context's, or "default". */
+    char *source;    /* For messages: the file, or "the pod's service account". */
+    char *ca;        /* PEM, like the certificate and the key. Each may be NULL. */
+    char *server_name, *proxy;
+    bool insecure;
+    char *certificate, *key;
+    char *token, *token_file;
+    json_t *exec;        /* The credential plugin. */
+    json_t *impersonate; /* Header lines. */
+} kube_config_t;
+
+/* An empty `path` tries $KUBECONFIG (a list of files, merged), the pod's service account, then
+ * ~/.kube/config. An empty `context` is the current one. NULL with err set on failure. */
+kube_config_t *kube_config_load(const char *path, const char *context, err_t *err);
+void kube_config_destroy(kube_config_t **self_p);
+
+const char *kube_config_server(const kube_config_t *self);
+/* A kubeconfig that names no other file, with the credentials now in use. The caller frees it. */
+char *kube_config_export(const kube_config_t *self);
+/* Reads the token file again, if there is one. On failure the old token stays. */
+bool kube_config_reread_token(kube_config_t *self, err_t *err);

@@ -1,0 +1,129 @@
+#include "common/kube/credentials.h"
+
+#include "common/base/child.h"
+#include "common/base/clock.h"
+#include "common/base/digest.h"
+#include "common/base/log.h"
+#include "common/base/loop.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct credentials {
+    kube_config_t *config;
+    credentials_fn *fn;
+    void *arg;
+    int64_t good_until; /* On the steady clock. */
+    child_t *plugin;
+    alarm_t *report; /* Delivers `failure` from the loop. */
+    err_t failure;
+};
+
+static void report_failure(void *arg)
+{
+    credentials_t *self = arg;
+    err_wrap(&self->failure, "the credential plugin %s of %s",
+             jx_str(self->config->exec, "command"), self->config->source);
+    self->fn(self->arg, self->failure.text);
+}
+
+credentials_t *credentials_new(kube_config_t *config, credentials_fn *fn, void *arg)
+{
+    credentials_t *self = xcalloc(1, sizeof *self);
+    *self = (credentials_t){config, fn, arg, .report = alarm_new(report_failure, self)};
+    return self;
+}
+
+void credentials_destroy(credentials_t **self_p)
+{
+    credentials_t *self = TAKE(*self_p);
+    if (self) {
+        child_destroy(&self->plugin);
+        alarm_destroy(&self->report);
+    }
+    free(self);
+}
+
+static bool take_answer(credentials_t *self, const child_end_t *end)
+{
+    if (end->exit_code != 0)
+        return err_set(&self->failure, ERR_SYSTEM, "it ended with %d: %s", end->exit_code,
+                       end->errors);
+    json_auto_t *answer = json_loads(end->out, 0, NULL);
+    const char *token = jx_str(answer, "status.token");
+    const char *certificate = jx_str(answer, "status.clientCertificateData");
+    if (!token && !certificate)
+        return err_set(&self->failure, ERR_SYSTEM, "it printed no ExecCredential with a token");
+    str_set(&self->config->token, token);
+    if (certificate) {
+        str_set(&self->config->certificate, certificate);
+        str_set(&self->config->key, jx_str(answer, "status.clientKeyData"));
+    }
+    int64_t expiry = clock_parse(jx_str(answer, "status.expirationTimestamp"));
+    int64_t life = max64((expiry - clock_wall()) / 10 * 9, SECOND_MS);
+    self->good_until = expiry ? clock_steady() + life : INT64_MAX;
+    return true;
+}
+
+static void plugin_ended(void *arg, const child_end_t *end)
+{
+    credentials_t *self = arg;
+    bool taken = take_answer(self, end);
+    child_destroy(&self->plugin);
+    if (taken)
+        self->fn(self->arg, NULL);
+    else
+        report_failure(self);
+}
+
+static char *describe_request(const kube_config_t *config)
+{
+    json_auto_t *info =
+        json_pack("{s:s?, s:s, s:{s:b}}", "apiVersion", jx_str(config->exec, "apiVersion"), "kind",
+                  "ExecCredential", "spec", "interactive", false);
+    if (jx_true(config->exec, "provideClusterInfo")) {
+        AUTO_STR ca = config->ca ? base64_encode(config->ca, strlen(config->ca)) : NULL;
+        jx_set_str(info, "spec.cluster.server", config->server);
+        jx_set_str(info, "spec.cluster.certificate-authority-data", ca);
+    }
+    return jx_dump(info);
+}
+
+static void start_plugin(credentials_t *self)
+{
+    const json_t *exec = self->config->exec;
+    json_auto_t *argv = json_pack("[s]", jx_str(exec, "command"));
+    JX_EACH(word, jx_get(exec, "args"))
+        jx_push_str(argv, str_or(json_string_value(word), ""));
+    AUTO_STR request = describe_request(self->config);
+    json_auto_t *env = json_pack("{s:s}", "KUBERNETES_EXEC_INFO", request);
+    JX_EACH(pair, jx_get(exec, "env"))
+        if (jx_str(pair, "name") && jx_str(pair, "value"))
+            json_object_set(env, jx_str(pair, "name"), jx_get(pair, "value"));
+    child_spec_t spec = {argv, env, .timeout_ms = MINUTE_MS, .capture = 256 << 10};
+    self->plugin = child_start(&spec, plugin_ended, self, &self->failure);
+    if (!self->plugin)
+        alarm_set(self->report, 0);
+}
+
+bool credentials_ready(credentials_t *self)
+{
+    if (clock_steady() < self->good_until)
+        return true;
+    if (self->config->exec) {
+        if (!self->plugin && !alarm_is_set(self->report))
+            start_plugin(self);
+        return false;
+    }
+    err_t err;
+    if (!kube_config_reread_token(self->config, &err))
+        log_warn("keeping the old token: %s", err.text);
+    self->good_until = clock_steady() + MINUTE_MS;
+    return true;
+}
+
+bool credentials_refused(credentials_t *self)
+{
+    self->good_until = 0;
+    return self->config->exec || self->config->token_file;
+}

@@ -1,0 +1,93 @@
+#include "common/kube/path.h"
+
+#include "common/base/text.h"
+
+#include <string.h>
+
+const kube_kind_t KIND_APPLICATION = {"sparkoperator.k8s.io/v1beta2", "SparkApplication",
+                                      "sparkapplications"};
+const kube_kind_t KIND_SCHEDULE = {"sparkoperator.k8s.io/v1beta2", "ScheduledSparkApplication",
+                                   "scheduledsparkapplications"};
+const kube_kind_t KIND_CONNECT = {"sparkoperator.k8s.io/v1alpha1", "SparkConnect", "sparkconnects"};
+const kube_kind_t KIND_POD = {"v1", "Pod", "pods"};
+const kube_kind_t KIND_SERVICE = {"v1", "Service", "services"};
+const kube_kind_t KIND_CONFIG_MAP = {"v1", "ConfigMap", "configmaps"};
+const kube_kind_t KIND_SECRET = {"v1", "Secret", "secrets"};
+const kube_kind_t KIND_CLAIM = {"v1", "PersistentVolumeClaim", "persistentvolumeclaims"};
+const kube_kind_t KIND_EVENT = {"v1", "Event", "events"};
+const kube_kind_t KIND_NAMESPACE = {"v1", "Namespace", "namespaces"};
+const kube_kind_t KIND_QUOTA = {"v1", "ResourceQuota", "resourcequotas"};
+const kube_kind_t KIND_INGRESS = {"networking.k8s.io/v1", "Ingress", "ingresses"};
+const kube_kind_t KIND_BUDGET = {"policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"};
+const kube_kind_t KIND_LEASE = {"coordination.k8s.io/v1", "Lease", "leases"};
+const kube_kind_t KIND_VOLCANO_GROUP = {"scheduling.volcano.sh/v1beta1", "PodGroup", "podgroups"};
+const kube_kind_t KIND_PLUGINS_GROUP = {"scheduling.x-k8s.io/v1alpha1", "PodGroup", "podgroups"};
+const kube_kind_t KIND_MUTATING_HOOKS = {"admissionregistration.k8s.io/v1",
+                                         "MutatingWebhookConfiguration",
+                                         "mutatingwebhookconfigurations"};
+const kube_kind_t KIND_VALIDATING_HOOKS = {"admissionregistration.k8s.io/v1",
+                                           "ValidatingWebhookConfiguration",
+                                           "validatingwebhookconfigurations"};
+
+static const kube_kind_t *const kinds[] = {
+    &KIND_POD,           &KIND_APPLICATION,    &KIND_SERVICE,
+    &KIND_CONFIG_MAP,    &KIND_SCHEDULE,       &KIND_CONNECT,
+    &KIND_SECRET,        &KIND_CLAIM,          &KIND_EVENT,
+    &KIND_NAMESPACE,     &KIND_QUOTA,          &KIND_INGRESS,
+    &KIND_BUDGET,        &KIND_LEASE,          &KIND_VOLCANO_GROUP,
+    &KIND_PLUGINS_GROUP, &KIND_MUTATING_HOOKS, &KIND_VALIDATING_HOOKS,
+};
+
+const kube_kind_t *kube_kind_of(const json_t *object)
+{
+    const char *api_version = jx_str(object, "apiVersion"), *kind = jx_str(object, "kind");
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (str_eq(kinds[i]->kind, kind) && str_eq(kinds[i]->api_version, api_version))
+            return kinds[i];
+    return NULL;
+}
+
+const kube_kind_t *kube_kind_named(const char *plural)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (str_eq(kinds[i]->plural, plural))
+            return kinds[i];
+    return NULL;
+}
+
+char *kube_path(const kube_kind_t *kind, const char *namespace, const char *name)
+{
+    AUTO(buf) path = {0};
+    buf_puts(&path, strchr(kind->api_version, '/') ? "/apis/" : "/api/");
+    buf_puts(&path, kind->api_version);
+    if (!str_empty(namespace)) {
+        buf_puts(&path, "/namespaces/");
+        buf_put_url(&path, namespace);
+    }
+    buf_putc(&path, '/');
+    buf_puts(&path, kind->plural);
+    if (name) {
+        /* An empty name must not turn a request about one object into one about them all. */
+        buf_putc(&path, '/');
+        buf_put_url(&path, *name && !str_eq(name, ".") && !str_eq(name, "..") ? name : "-");
+    }
+    return buf_take(&path);
+}
+
+char *kube_path_selecting(const kube_kind_t *kind, const char *namespace, const char *selector)
+{
+    AUTO_STR collection = kube_path(kind, namespace, NULL);
+    AUTO(buf) path = {0};
+    buf_puts(&path, collection);
+    if (!str_empty(selector)) {
+        buf_puts(&path, "?labelSelector=");
+        buf_put_url(&path, selector);
+    }
+    return buf_take(&path);
+}
+
+json_t *kube_delete_options(const char *uid, const char *version)
+{
+    return json_pack("{s:s, s:{s:s, s:s*}}", "propagationPolicy", "Background", "preconditions",
+                     "uid", str_or(uid, "unknown"), "resourceVersion", version);
+}

@@ -1,0 +1,24 @@
+/* The API paths of the kinds that Piezo uses. Names are escaped. The caller frees each result. */
+#pragma once
+#include "common/base/jx.h"
+
+typedef struct {
+    const char *api_version, *kind, *plural;
+} kube_kind_t;
+
+extern const kube_kind_t KIND_APPLICATION, KIND_SCHEDULE, KIND_CONNECT, KIND_POD, KIND_SERVICE,
+    KIND_CONFIG_MAP, KIND_SECRET, KIND_CLAIM, KIND_EVENT, KIND_NAMESPACE, KIND_QUOTA, KIND_INGRESS,
+    KIND_BUDGET, KIND_LEASE, KIND_VOLCANO_GROUP, KIND_PLUGINS_GROUP, KIND_MUTATING_HOOKS,
+    KIND_VALIDATING_HOOKS;
+
+/* By the object's apiVersion and kind, or NULL. */
+const kube_kind_t *kube_kind_of(const json_t *object);
+/* The first with this plural, or NULL. */
+const kube_kind_t *kube_kind_named(const char *plural);
+
+/* An empty namespace is the whole cluster, and a NULL name the collection. */
+char *kube_path(const kube_kind_t *kind, const char *namespace, const char *name);
+/* The collection, under a label selector if that is not empty. */
+char *kube_path_selecting(const kube_kind_t *kind, const char *namespace, const char *selector);
+/* The body of a DELETE that removes only the object with this uid and, if given, this version. */
+json_t *kube_delete_options(const char *uid, const char *version);

@@ -1,0 +1,292 @@
+#include "common/kube/transfer.h"
+
+#include "common/base/clock.h"
+#include "common/base/loop.h"
+
+#include <curl/curl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+#define MAX_BODY (64 << 20)
+#define CONNECT_TIMEOUT_MS 10000L
+
+struct transfer {
+    transfers_t *pool;
+    CURL *easy;
+    struct curl_slist *headers;
+    transfer_spec_t spec;
+    buf_t body;
+    bool has_news; /* Whether it is in the pool's list of that name. */
+    char error[CURL_ERROR_SIZE];
+    TAILQ_ENTRY(transfer) link;
+};
+
+struct transfers {
+    const kube_config_t *config;
+    CURLM *multi;
+    alarm_t *timer;
+    char *base_url;
+    struct curl_slist *connect_to;
+    /* curl forbids most calls from its callbacks, so streamed data waits here until it returns. */
+    TAILQ_HEAD(, transfer) has_news;
+    TAILQ_HEAD(, transfer) spare; /* Setting a handle up costs more than a request. */
+};
+
+static void clear_news(transfer_t *self)
+{
+    if (self->has_news)
+        TAILQ_REMOVE(&self->pool->has_news, self, link);
+    self->has_news = false;
+}
+
+static int status_of(const transfer_t *self)
+{
+    long status = 0;
+    curl_easy_getinfo(self->easy, CURLINFO_RESPONSE_CODE, &status);
+    return (int)status;
+}
+
+static void finish(transfer_t *self, CURLcode code)
+{
+    curl_off_t retry_after = 0;
+    curl_easy_getinfo(self->easy, CURLINFO_RETRY_AFTER, &retry_after);
+    AUTO(buf) body = self->body;
+    self->body = (buf_t){0};
+    AUTO_STR error = code ? xstrdup(str_or(self->error, curl_easy_strerror(code))) : NULL;
+    transfer_end_t end = {code ? 0 : status_of(self), error, min64(retry_after, 600) * SECOND_MS,
+                          &body};
+    self->spec.on_end(self->spec.arg, &end);
+}
+
+static void deliver_news(transfers_t *pool)
+{
+    for (transfer_t *self; (self = TAILQ_FIRST(&pool->has_news));) {
+        clear_news(self);
+        AUTO(buf) data = self->body;
+        self->body = (buf_t){0};
+        self->spec.on_data(self->spec.arg, data.data, data.size);
+    }
+}
+
+static void advance(transfers_t *pool, curl_socket_t socket, int events)
+{
+    int count = 0;
+    curl_multi_socket_action(pool->multi, socket, events, &count);
+    for (;;) {
+        deliver_news(pool);
+        CURLMsg *message = curl_multi_info_read(pool->multi, &count);
+        if (!message)
+            return;
+        void *self = NULL;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &self);
+        finish(self, message->data.result);
+    }
+}
+
+static void on_timer(void *arg)
+{
+    advance(arg, CURL_SOCKET_TIMEOUT, 0);
+}
+
+static void on_socket(evutil_socket_t socket, short what, void *arg)
+{
+    advance(arg, socket,
+            (what & EV_READ ? CURL_CSELECT_IN : 0) | (what & EV_WRITE ? CURL_CSELECT_OUT : 0));
+}
+
+static int set_timer(CURLM *multi, long delay_ms, void *arg)
+{
+    transfers_t *pool = arg;
+    if (delay_ms < 0)
+        alarm_cancel(pool->timer);
+    else
+        alarm_set(pool->timer, delay_ms);
+    return 0;
+}
+
+static int watch_socket(CURL *easy, curl_socket_t socket, int what, void *arg, void *old_event)
+{
+    transfers_t *pool = arg;
+    if (old_event)
+        event_free(old_event);
+    if (what == CURL_POLL_REMOVE)
+        return 0;
+    int events = (what & CURL_POLL_IN ? EV_READ : 0) | (what & CURL_POLL_OUT ? EV_WRITE : 0);
+    struct event *event =
+        event_new(loop_base(), socket, (short)(events | EV_PERSIST), on_socket, pool);
+    event_add(event, NULL);
+    curl_multi_assign(pool->multi, socket, event);
+    return 0;
+}
+
+/* curl checks the certificate against the URL's host, so that is where tls-server-name goes. */
+static void choose_url(transfers_t *pool)
+{
+    const kube_config_t *config = pool->config;
+    char *host = NULL, *url = NULL;
+    CURLU *parts = curl_url();
+    if (config->server_name && !curl_url_set(parts, CURLUPART_URL, config->server, 0) &&
+        !curl_url_get(parts, CURLUPART_HOST, &host, 0) &&
+        !curl_url_set(parts, CURLUPART_HOST, config->server_name, 0) &&
+        !curl_url_get(parts, CURLUPART_URL, &url, 0)) {
+        AUTO_STR route = xasprintf("::%s:", host);
+        pool->connect_to = curl_slist_append(NULL, route);
+        pool->base_url = xstrndup(url, strlen(url) - (str_ends(url, "/") ? 1 : 0));
+    } else {
+        pool->base_url = xstrdup(config->server);
+    }
+    curl_free(host);
+    curl_free(url);
+    curl_url_cleanup(parts);
+}
+
+transfers_t *transfers_new(const kube_config_t *config, int64_t connections)
+{
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    transfers_t *pool = xcalloc(1, sizeof *pool);
+    *pool = (transfers_t){config, curl_multi_init(), alarm_new(on_timer, pool)};
+    TAILQ_INIT(&pool->has_news);
+    TAILQ_INIT(&pool->spare);
+    choose_url(pool);
+    curl_multi_setopt(pool->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
+    curl_multi_setopt(pool->multi, CURLMOPT_SOCKETDATA, pool);
+    curl_multi_setopt(pool->multi, CURLMOPT_TIMERFUNCTION, set_timer);
+    curl_multi_setopt(pool->multi, CURLMOPT_TIMERDATA, pool);
+    curl_multi_setopt(pool->multi, CURLMOPT_MAXCONNECTS, (long)connections);
+    return pool;
+}
+
+void transfers_destroy(transfers_t **self_p)
+{
+    transfers_t *pool = TAKE(*self_p);
+    if (!pool)
+        return;
+    for (transfer_t *self; (self = TAILQ_FIRST(&pool->spare)); free(self)) {
+        TAILQ_REMOVE(&pool->spare, self, link);
+        curl_easy_cleanup(self->easy);
+    }
+    curl_multi_cleanup(pool->multi);
+    curl_slist_free_all(pool->connect_to);
+    alarm_destroy(&pool->timer);
+    free(pool->base_url);
+    free(pool);
+    curl_global_cleanup();
+}
+
+static size_t on_bytes(char *data, size_t one, size_t size, void *arg)
+{
+    transfer_t *self = arg;
+    if (self->body.size + size > MAX_BODY)
+        return 0;
+    buf_add(&self->body, data, size);
+    if (self->spec.on_data && !self->has_news && status_of(self) / 100 == 2) {
+        self->has_news = true;
+        TAILQ_INSERT_TAIL(&self->pool->has_news, self, link);
+    }
+    return size;
+}
+
+static void set_pem(CURL *easy, CURLoption option, char *pem)
+{
+    struct curl_blob blob = {pem, pem ? strlen(pem) : 0, CURL_BLOB_COPY};
+    if (pem)
+        curl_easy_setopt(easy, option, &blob);
+}
+
+static transfer_t *new_transfer(transfers_t *pool)
+{
+    const kube_config_t *config = pool->config;
+    transfer_t *self = xcalloc(1, sizeof *self);
+    CURL *easy = curl_easy_init();
+    *self = (transfer_t){pool, easy};
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, self);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_bytes);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, self);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, self->error);
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, "piezo/" PIEZO_VERSION);
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, CONNECT_TIMEOUT_MS);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPIDLE, 15L);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPINTVL, 3L);
+    curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, 16384L);
+    curl_easy_setopt(easy, CURLOPT_CONNECT_TO, pool->connect_to);
+    curl_easy_setopt(easy, CURLOPT_PROXY, config->proxy);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, config->insecure ? 0L : 1L);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, config->insecure ? 0L : 2L);
+    if (config->ca) {
+        curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
+        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+        set_pem(easy, CURLOPT_CAINFO_BLOB, config->ca);
+    }
+    return self;
+}
+
+static void add_header(transfer_t *self, const char *start, const char *value)
+{
+    if (!value)
+        return;
+    AUTO_STR line = xasprintf("%s%.*s", start, (int)strcspn(value, "\r\n"), value);
+    self->headers = curl_slist_append(self->headers, line);
+}
+
+transfer_t *transfer_start(transfers_t *pool, const transfer_spec_t *spec)
+{
+    transfer_t *self = TAILQ_FIRST(&pool->spare);
+    if (self)
+        TAILQ_REMOVE(&pool->spare, self, link);
+    else
+        self = new_transfer(pool);
+    self->spec = *spec;
+    *self->error = '\0';
+
+    add_header(self, "Expect:", "");
+    add_header(self, "Accept: ", spec->accept);
+    add_header(self, "Content-Type: ", spec->body ? spec->content_type : NULL);
+    add_header(self, "Authorization: Bearer ", pool->config->token);
+    JX_EACH(line, pool->config->impersonate)
+        add_header(self, "", json_string_value(line));
+
+    CURL *easy = self->easy;
+    AUTO_STR url = xasprintf("%s%s", pool->base_url, spec->path);
+    curl_easy_setopt(easy, CURLOPT_URL, url);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, self->headers);
+    if (spec->body)
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDS, spec->body);
+    else
+        curl_easy_setopt(easy, CURLOPT_HTTPGET, 1L);
+    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, spec->method);
+    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)spec->timeout_ms);
+    set_pem(easy, CURLOPT_SSLCERT_BLOB, pool->config->certificate);
+    set_pem(easy, CURLOPT_SSLKEY_BLOB, pool->config->key);
+    curl_multi_add_handle(pool->multi, easy);
+    return self;
+}
+
+void transfer_pause(transfer_t *self, bool paused)
+{
+    curl_easy_pause(self->easy, paused ? CURLPAUSE_RECV : CURLPAUSE_CONT);
+    if (self->has_news)
+        alarm_set(self->pool->timer, 0);
+}
+
+void transfer_destroy(transfer_t **self_p)
+{
+    transfer_t *self = TAKE(*self_p);
+    if (!self)
+        return;
+    curl_multi_remove_handle(self->pool->multi, self->easy);
+    clear_news(self);
+    curl_slist_free_all(TAKE(self->headers));
+    buf_destroy(&self->body);
+    /* A handle that streamed may hold a pause, which the next request would inherit. */
+    if (self->spec.on_data) {
+        curl_easy_cleanup(self->easy);
+        free(self);
+    } else {
+        TAILQ_INSERT_HEAD(&self->pool->spare, self, link);
+    }
+}
