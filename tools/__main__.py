@@ -13,6 +13,9 @@ from tools import environment, setup
 COMMANDS = {
     "setup": ("", "install what is missing; every other command does this first"),
     "run": ("", "run a command with the project's tools on PATH"),
+    "demo": ("tools.demo", "run a real Spark job through Piezo on a local cluster"),
+    "up": ("tools.up", "start a local cluster with Piezo, to play with"),
+    "down": ("tools.down", "stop it"),
     "build": ("tools.build", "build into build/, or with --asan into build/asan"),
     "format": ("tools.format", "format all sources, or those given"),
     "lint": ("tools.lint", "run the linters on all sources, or those given"),
