@@ -131,6 +131,11 @@ bool settings_all_namespaces(const settings_t *self)
            (json_array_size(self->namespaces) == 0 && !*self->namespace_selector);
 }
 
+bool settings_has_webhook(const settings_t *self)
+{
+    return self->enable_webhook || *self->webhook_url;
+}
+
 void settings_log_unused(const settings_t *self)
 {
     for (size_t i = 0; i < COUNT_OF(unused_flags); i++)

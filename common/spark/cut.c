@@ -1,0 +1,232 @@
+#include "common/spark/cut.h"
+
+#include "common/base/digest.h"
+#include "common/spark/names.h"
+
+#include <string.h>
+
+/* A kubelet's or a scheduler's message can be long, and there may be many pods. */
+#define MAX_MESSAGE 1024
+
+enum { NAME, NAMESPACE, UID, VERSION, CREATED, DELETED, GENERATION, LABELS, ANNOTATIONS, OWNERS, META };
+
+static const char *const metadata_keys[META + 1] = {
+    "name",       "namespace", "uid",         "resourceVersion", "creationTimestamp",
+    "deletionTimestamp", "generation", "labels", "annotations", "ownerReferences"};
+
+static const raw_t yes = {"true", 4};
+
+static void open_member(buf_t *out, const char *key)
+{
+    raw_put(out, key, (raw_t){"{", 1});
+}
+
+static void put_member(buf_t *out, raw_t key, raw_t value)
+{
+    if (out->data[out->size - 1] != '{')
+        buf_putc(out, ',');
+    buf_add(out, key.at, key.size);
+    buf_putc(out, ':');
+    buf_add(out, value.at, value.size);
+}
+
+static void put_message(buf_t *out, const char *key, raw_t value)
+{
+    if (value.size <= MAX_MESSAGE) {
+        raw_put(out, key, value);
+        return;
+    }
+    AUTO_STR text = raw_string(value);
+    AUTO_STR start = xasprintf("%.*s...", MAX_MESSAGE, str_or(text, ""));
+    AUTO(buf) quoted = {0};
+    buf_put_json(&quoted, start);
+    raw_put(out, key, (raw_t){quoted.data, quoted.size});
+}
+
+/* Of the annotations, only ours are kept: others, such as kubectl's, can be as large as the spec. */
+static void cut_resource(buf_t *out, const raw_t *metadata)
+{
+    open_member(out, "metadata");
+    for (size_t i = 0; i <= LABELS; i++)
+        raw_put(out, metadata_keys[i], metadata[i]);
+    open_member(out, "annotations");
+    raw_t key, value;
+    for (raw_cursor_t at = raw_enter(metadata[ANNOTATIONS], '{'); raw_next_member(&at, &key, &value);)
+        if (key.size > 7 && memcmp(key.at, "\"piezo/", 7) == 0)
+            put_member(out, key, value);
+    buf_puts(out, "}}");
+}
+
+static void put_identity(buf_t *out, const raw_t *metadata)
+{
+    static const char group[] = "\"" SPARK_GROUP "/";
+    for (size_t i = 0; i <= VERSION; i++)
+        raw_put(out, metadata_keys[i], metadata[i]);
+    if (metadata[DELETED].size)
+        raw_put(out, "deleting", yes);
+    raw_t reference, owner[4];
+    for (raw_cursor_t at = raw_enter(metadata[OWNERS], '['); raw_next_item(&at, &reference);) {
+        raw_pick(reference, RAW_KEYS("apiVersion", "kind", "name", "uid"), owner);
+        if (owner[0].size > strlen(group) && memcmp(owner[0].at, group, strlen(group)) == 0) {
+            raw_put(out, "ownerKind", owner[1]);
+            raw_put(out, "ownerName", owner[2]);
+            raw_put(out, "ownerUID", owner[3]);
+            break;
+        }
+    }
+    raw_put(out, "digest", raw_member(metadata[ANNOTATIONS], ANNOTATION_DIGEST));
+}
+
+/* Label keys match with '-' read as '_'. */
+static bool is_metric_label(raw_t key, const json_t *wanted)
+{
+    JX_EACH(item, wanted) {
+        const char *name = json_string_value(item);
+        size_t same = 0, length = strlen(name);
+        while (key.size == length + 2 && same < length &&
+               (name[same] == key.at[same + 1] ||
+                (strchr("-_", name[same]) && strchr("-_", key.at[same + 1]))))
+            same++;
+        if (same && same == length)
+            return true;
+    }
+    return false;
+}
+
+static void put_labels(buf_t *out, raw_t labels, const json_t *metric_labels)
+{
+    static const char *const names[] = {"app", "connect", "submission", "role", "sparkAppID"};
+    raw_t values[COUNT_OF(names)], key, value;
+    raw_pick(labels, RAW_KEYS(LABEL_APP_NAME, LABEL_CONNECT_NAME, LABEL_SUBMISSION_ID, LABEL_ROLE,
+                              LABEL_SPARK_APP_ID), values);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        raw_put(out, names[i], values[i]);
+    if (json_array_size(metric_labels) == 0)
+        return;
+    open_member(out, "labels");
+    for (raw_cursor_t at = raw_enter(labels, '{'); raw_next_member(&at, &key, &value);)
+        if (is_metric_label(key, metric_labels))
+            put_member(out, key, value);
+    buf_putc(out, '}');
+}
+
+static raw_t main_container(raw_t containers)
+{
+    raw_t first = {0}, item;
+    for (raw_cursor_t at = raw_enter(containers, '['); raw_next_item(&at, &item);) {
+        raw_t name = raw_member(item, "name");
+        if (raw_is(name, DRIVER_CONTAINER) || raw_is(name, EXECUTOR_CONTAINER) ||
+            raw_is(name, "executor"))
+            return item;
+        if (!first.size)
+            first = item;
+    }
+    return first;
+}
+
+/* The first container that waits for more than its turn. */
+static bool put_waiting(buf_t *out, raw_t statuses)
+{
+    raw_t item, waiting[2];
+    for (raw_cursor_t at = raw_enter(statuses, '['); raw_next_item(&at, &item);) {
+        raw_pick(raw_get(item, "state.waiting"), RAW_KEYS("reason", "message"), waiting);
+        if (!waiting[0].size || raw_is(waiting[0], "ContainerCreating") ||
+            raw_is(waiting[0], "PodInitializing"))
+            continue;
+        raw_put(out, "waiting", waiting[0]);
+        put_message(out, "waitingMessage", waiting[1]);
+        put_message(out, "image", raw_member(item, "image"));
+        return true;
+    }
+    return false;
+}
+
+static void put_conditions(buf_t *out, raw_t conditions)
+{
+    raw_t item, field[4];
+    for (raw_cursor_t at = raw_enter(conditions, '['); raw_next_item(&at, &item);) {
+        raw_pick(item, RAW_KEYS("type", "status", "reason", "message"), field);
+        bool holds = raw_is(field[1], "True");
+        if (holds && raw_is(field[0], "Ready"))
+            raw_put(out, "ready", yes);
+        else if (holds && raw_is(field[0], "DisruptionTarget"))
+            raw_put(out, "disruption", field[2].size ? field[2] : field[0]);
+        else if (raw_is(field[0], "PodScheduled") && raw_is(field[2], "Unschedulable"))
+            put_message(out, "unschedulable", field[3].size ? field[3] : field[2]);
+    }
+}
+
+static void cut_pod(buf_t *out, raw_t spec, raw_t status)
+{
+    enum { PHASE, REASON, MESSAGE, IP, CONDITIONS, CONTAINERS, INIT, FIELDS };
+    raw_t field[FIELDS], parts[2], end[3];
+    raw_pick(status, RAW_KEYS("phase", "reason", "message", "podIP", "conditions",
+                              "containerStatuses", "initContainerStatuses"), field);
+    raw_put(out, "phase", field[PHASE]);
+    raw_put(out, "reason", field[REASON]);
+    put_message(out, "message", field[MESSAGE]);
+    raw_put(out, "ip", field[IP]);
+    put_conditions(out, field[CONDITIONS]);
+    if (raw_is(field[PHASE], "Pending") && !put_waiting(out, field[INIT]))
+        put_waiting(out, field[CONTAINERS]);
+    if (!field[CONTAINERS].size)
+        return;
+
+    raw_pick(spec, RAW_KEYS("containers", "activeDeadlineSeconds"), parts);
+    raw_t container = main_container(parts[0]);
+    char name[64];
+    raw_copy(raw_member(container, "name"), name, sizeof name);
+    raw_t state = raw_member(raw_find(field[CONTAINERS], "name", name), "state");
+    raw_pick(raw_member(state, "terminated"), RAW_KEYS("exitCode", "reason", "startedAt"), end);
+    raw_put(out, "exitCode", end[0]);
+    raw_put(out, "exitReason", end[1]);
+    raw_put(out, "startedAt", end[2].size ? end[2] : raw_get(state, "running.startedAt"));
+    if (raw_is(end[1], "OOMKilled"))
+        raw_put(out, "memoryLimit", raw_get(container, "resources.limits.memory"));
+    if (raw_int(parts[1], 0) == 1)
+        raw_put(out, "stopping", yes);
+}
+
+void cut_object(buf_t *out, const kube_kind_t *kind, raw_t object, const json_t *metric_labels)
+{
+    raw_t top[3], metadata[META];
+    raw_pick(object, RAW_KEYS("metadata", "spec", "status"), top);
+    raw_pick(top[0], metadata_keys, metadata);
+    if (str_starts(kind->api_version, SPARK_GROUP)) {
+        buf_printf(out, "{\"apiVersion\":\"%s\",\"kind\":\"%s\"", kind->api_version, kind->kind);
+        cut_resource(out, metadata);
+        raw_put(out, "status", top[2]);
+        raw_put(out, "spec", top[1]);
+    } else {
+        buf_putc(out, '{');
+        put_identity(out, metadata);
+    }
+    if (kind == &KIND_POD) {
+        put_labels(out, metadata[LABELS], metric_labels);
+        cut_pod(out, top[1], top[2]);
+    } else if (kind == &KIND_SERVICE) {
+        raw_put(out, "ip", raw_member(top[1], "clusterIP"));
+    }
+    buf_putc(out, '}');
+}
+
+json_t *cut_parse_resource(raw_t text)
+{
+    json_t *whole = text.size ? json_loadb(text.at, text.size, 0, NULL) : NULL;
+    if (json_is_object(whole))
+        return whole;
+    json_decref(whole);
+
+    static const char *const keys[] = {"apiVersion", "kind", "metadata", "status", "spec", NULL};
+    raw_t parts[COUNT_OF(keys)];
+    raw_pick(text, keys, parts);
+    whole = json_object();
+    for (size_t i = 0; i < 4; i++)
+        jx_set(whole, keys[i], raw_parse(parts[i]));
+    raw_t spec = parts[4].size ? parts[4] : raw_of_str("{}");
+    json_t *parsed = json_loadb(spec.at, spec.size, 0, NULL);
+    jx_set(whole, "spec",
+           parsed ? parsed
+                  : json_pack("{s:s}", SPEC_UNREADABLE, digest_sha256(spec.at, spec.size).text));
+    return whole;
+}

@@ -1,0 +1,185 @@
+#include "watcher/streams.h"
+
+#include "common/base/clock.h"
+#include "common/base/log.h"
+#include "common/base/loop.h"
+#include "common/http/metrics.h"
+#include "common/kube/watch.h"
+#include "common/spark/names.h"
+#include "proto/startup.h"
+
+#include <stdlib.h>
+#include <sys/queue.h>
+
+/* Roles and CRDs that were applied along with the operator can take a moment to count. */
+#define REFUSAL_PATIENCE_MS (3 * SECOND_MS)
+
+typedef struct stream {
+    streams_t *all;
+    const kube_kind_t *kind;
+    const char *namespace;
+    bool optional;
+    watch_t *watch;
+    bool ended;     /* It has had its first end. */
+    int complained; /* The status of the failure last logged, plus one. */
+    SLIST_ENTRY(stream) link;
+} stream_t;
+
+struct streams {
+    kube_t *kube;
+    const settings_t *settings;
+    const streams_handler_t *handler;
+    void *arg;
+    SLIST_HEAD(, stream) list;
+    int64_t unended, started, next_complaint;
+};
+
+static bool ever_synced;
+
+static metric_t resyncs = {"piezo_watch_resyncs_total", METRIC_COUNTER,
+                           "Lists completed, the first of each watch included."};
+static metric_t failures = {"piezo_watch_errors_total", METRIC_COUNTER,
+                            "Lists and watches that failed."};
+
+static void on_listing(void *arg)
+{
+    stream_t *self = arg;
+    self->all->handler->begin(self->all->arg, self->kind, self->namespace);
+}
+
+static void on_object(void *arg, raw_t object, bool deleted)
+{
+    stream_t *self = arg;
+    self->all->handler->object(self->all->arg, self->kind, object, deleted);
+}
+
+static void end(stream_t *self, bool watched)
+{
+    streams_t *all = self->all;
+    all->handler->end(all->arg, self->kind, self->namespace, watched);
+    if (self->ended)
+        return;
+    self->ended = true;
+    if (--all->unended == 0) {
+        ever_synced = true;
+        all->handler->synced(all->arg);
+    }
+}
+
+static void on_listed(void *arg)
+{
+    stream_t *self = arg;
+    self->complained = 0;
+    metric_add(&resyncs, LABELS("resource", self->kind->plural), 1);
+    end(self, true);
+}
+
+static const char *cure_for(const stream_t *self, int status)
+{
+    switch (status) {
+    case 0:
+        return "check that the server is running and that --kubeconfig points to it";
+    case 400:
+        return "correct --namespace-selector or --namespaces";
+    case 401:
+        return "renew the credentials";
+    case 403:
+        return "grant list and watch on them (the Helm chart has the RBAC), or limit the "
+               "operator with --namespaces";
+    case 404:
+        return "install the CRDs: kubectl apply -f deploy/crds";
+    default:
+        return "check the API server's health";
+    }
+}
+
+static void on_failed(void *arg, const kube_reply_t *reply)
+{
+    stream_t *self = arg;
+    streams_t *all = self->all;
+    metric_add(&failures, LABELS("resource", self->kind->plural), 1);
+    int64_t now = clock_steady(), patience = all->settings->cache_sync_timeout;
+    bool refused = reply->status == 403 || reply->status == 404 || reply->status == 400;
+    bool unwatched = self->optional && refused;
+    bool fatal = !unwatched && !ever_synced &&
+                 now - all->started >= (refused ? min64(patience, REFUSAL_PATIENCE_MS) : patience);
+    /* An outage fails every stream alike, and one line says it. */
+    bool news = self->complained != reply->status + 1 &&
+                (unwatched || (now >= all->next_complaint && (ever_synced || !refused)));
+    if (fatal || news)
+        log_write(fatal ? LEVEL_ERROR : LEVEL_WARN, NULL, "cannot watch %s in %s%s: %s; %s",
+                  self->kind->plural, *self->namespace ? "the namespace " : "the cluster",
+                  self->namespace, reply->error, cure_for(self, reply->status));
+    if (fatal)
+        loop_stop(EXIT_MISCONFIGURED);
+    if (news && unwatched) {
+        self->complained = reply->status + 1;
+        end(self, false);
+    } else if (news) {
+        all->next_complaint = now + 30 * SECOND_MS;
+    }
+}
+
+static void add(streams_t *all, const kube_kind_t *kind, const char *namespace,
+                const char *selector, bool optional)
+{
+    static const watch_handler_t handler = {on_listing, on_object, on_listed, on_failed};
+    stream_t *self = xcalloc(1, sizeof *self);
+    *self = (stream_t){all, kind, namespace, optional};
+    AUTO_STR path = kube_path_selecting(kind, namespace, selector);
+    self->watch = watch_new(all->kube, path, all->settings->watch_timeout, &handler, self);
+    SLIST_INSERT_HEAD(&all->list, self, link);
+    all->unended++;
+    metric_add(&failures, LABELS("resource", kind->plural), 0);
+}
+
+static void add_namespace(streams_t *self, const char *namespace)
+{
+    add(self, &KIND_APPLICATION, namespace, NULL, false);
+    add(self, &KIND_POD, namespace, LABEL_LAUNCHED "=true", false);
+    add(self, &KIND_SCHEDULE, namespace, NULL, true);
+    add(self, &KIND_CONNECT, namespace, NULL, true);
+    add(self, &KIND_SERVICE, namespace, LABEL_CREATED "=true", true);
+    add(self, &KIND_CONFIG_MAP, namespace, LABEL_CREATED "=true", true);
+    add(self, &KIND_INGRESS, namespace, LABEL_APP_NAME, true);
+    if (self->settings->enable_driver_pdb)
+        add(self, &KIND_BUDGET, namespace, LABEL_LAUNCHED "=true", true);
+}
+
+streams_t *streams_new(kube_t *kube, const settings_t *settings, const streams_handler_t *handler,
+                       void *arg)
+{
+    streams_t *self = xcalloc(1, sizeof *self);
+    *self = (streams_t){kube, settings, handler, arg, .started = clock_steady()};
+    if (settings_all_namespaces(settings)) {
+        add_namespace(self, "");
+    } else if (*settings->namespace_selector) {
+        /* The server matches the selector, and the reconciler leaves other namespaces alone. */
+        add(self, &KIND_NAMESPACE, "", settings->namespace_selector, false);
+        add_namespace(self, "");
+    } else {
+        json_auto_t *seen = json_array();
+        JX_EACH(name, settings->namespaces) {
+            if (!jx_has(seen, json_string_value(name)))
+                add_namespace(self, json_string_value(name));
+            json_array_append(seen, name);
+        }
+    }
+    return self;
+}
+
+void streams_pause(streams_t *self, bool paused)
+{
+    for (stream_t *stream = SLIST_FIRST(&self->list); stream; stream = SLIST_NEXT(stream, link))
+        watch_pause(stream->watch, paused);
+}
+
+void streams_destroy(streams_t **self_p)
+{
+    streams_t *self = TAKE(*self_p);
+    for (stream_t *stream; self && (stream = SLIST_FIRST(&self->list)); free(stream)) {
+        SLIST_REMOVE_HEAD(&self->list, link);
+        watch_destroy(&stream->watch);
+    }
+    free(self);
+}
