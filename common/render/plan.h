@@ -8,12 +8,19 @@
 #include "common/spark/role.h"
 
 #define PLAN_CONF_VOLUME "spark-conf-volume-driver"
+/* Alerts match on these words, whichever engine failed. */
+#define PLAN_FAILURE "failed to run spark-submit"
 
 typedef struct plan plan_t;
 
+/* Spark's driver reads no spark-defaults.conf, so the one in spec.sparkConfigMap takes effect only
+ * through this: it adds the entries of `text` to the sparkConf of `app` (a private copy), but for
+ * those that the application sets itself or could not set. Call it before plan_new. */
+void plan_adopt_defaults(json_t *app, const char *text, const settings_t *settings);
+
 /* Applies defaults to a private copy of `app`, validates it and renders it. NULL with err
  * (ERR_INVALID, secrets masked) for what validation or Spark refuses, and for an application
- * that needs a JVM where there is none. Spark's refusals start "failed to run spark-submit".
+ * that needs a JVM where there is none. The text starts with PLAN_FAILURE.
  * `platform` must outlive the plan. */
 plan_t *plan_new(const json_t *app, const char *submission_id, const platform_t *platform,
                  err_t *err);
@@ -51,7 +58,6 @@ json_t *plan_commit(const plan_t *self);
 /* For the spark-submit engine. */
 const platform_t *plan_platform(const plan_t *self);
 const json_t *plan_application(const plan_t *self);
-/* What goes in a folder for spark-submit to read: file names to their text. The caller owns it. */
-json_t *plan_files(const plan_t *self, const char *folder);
-/* The arguments that go with those files. They hold no conf values. The caller owns them. */
-json_t *plan_arguments(const plan_t *self, const char *folder);
+/* The arguments, and in *files_p the files (names to text) that they expect in `folder`. Secret
+ * conf values are in the files only. The caller owns both. */
+json_t *plan_command(const plan_t *self, const char *folder, json_t **files_p);

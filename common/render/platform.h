@@ -24,3 +24,7 @@ const json_t *platform_defaults(const platform_t *self);
 const json_t *platform_conf_files(const platform_t *self);
 const json_t *platform_hadoop_files(const platform_t *self);
 bool platform_has_hadoop_dir(const platform_t *self);
+/* Where those files came from, or NULL. */
+const char *platform_conf_dir(const platform_t *self);
+/* Whom spark-submit would name in SPARK_USER. */
+const char *platform_user(const platform_t *self, const char *proxy_user);

@@ -5,7 +5,12 @@
 #include "common/settings/settings.h"
 #include "common/spark/role.h"
 
-/* Changes `pod` in place and labels it piezo/customised. `app` is a whole SparkApplication. */
+/* The values of the label piezo/customised. A pod made from a template may still need the
+ * webhook; a complete one never does. */
+#define CUSTOMISED_COMPLETE "true"
+#define CUSTOMISED_TEMPLATE "template"
+
+/* Changes `pod` in place and labels it complete. `app` is a whole SparkApplication. */
 void customise_pod(json_t *pod, const json_t *app, role_t role, const settings_t *settings);
 /* The same for a pod template that Spark will build on: leaves out what would break there. */
 void customise_template(json_t *template, const json_t *app, role_t role,
@@ -15,3 +20,9 @@ void customise_template(json_t *template, const json_t *app, role_t role,
 void customise_lost_in_template(const json_t *app, role_t role, bool all, json_t *paths);
 /* Spark's container in a pod, or NULL if it has no containers. Borrowed. */
 json_t *customise_main_container(const json_t *pod, role_t role);
+/* The container of a template that Spark will take for its own, or NULL. Borrowed. */
+json_t *customise_template_container(const json_t *template, role_t role);
+/* Whether Spark itself may give the role's container a port of this name. */
+bool customise_is_spark_port(const char *name, role_t role);
+/* Turns enableServiceLinks off if the application or the operator asks for that. */
+void customise_service_links(json_t *pod, const json_t *app, const settings_t *settings);

@@ -5,5 +5,5 @@
 
 /* Fills in what is unset, in place. Idempotent. A value of the wrong type is left alone. */
 void defaults_apply(json_t *spec);
-/* Whether spec.dynamicAllocation, or failing that sparkConf, turns dynamic allocation on. */
+/* Whether spec.dynamicAllocation or sparkConf turns dynamic allocation on. */
 bool defaults_dynamic_allocation(const json_t *spec);

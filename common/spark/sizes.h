@@ -1,6 +1,6 @@
 /* What Spark's pods really ask for. One function serves pods, gangs and quota. */
 #pragma once
-#include "common/spark/role.h"
+#include "common/spark/conf.h"
 
 /* Of the Spark container alone. */
 typedef struct {
@@ -16,8 +16,11 @@ bool sizes_of_role(const json_t *spec, role_t role, sizes_t *sizes, err_t *err);
 /* The same for the whole pod, as the scheduler and quotas count it: with its sidecars, the other
  * containers of its template, and its init containers. */
 bool sizes_of_pod(const json_t *spec, role_t role, sizes_t *sizes, err_t *err);
-/* The same from a finished Spark conf. */
-bool sizes_of_conf(const json_t *conf, role_t role, int spark_line, sizes_t *sizes, err_t *err);
+/* The same as sizes_of_role from a finished Spark conf, and so without memoryLimit. */
+bool sizes_of_conf(const json_t *conf, role_t role, language_t language, int line, sizes_t *sizes,
+                   err_t *err);
+/* The overhead factor that the driver hands on to its executors. */
+double sizes_shared_factor(const json_t *conf, language_t language);
 /* How many executors the driver asks for at its start. */
 int64_t sizes_initial_executors(const json_t *spec);
 

@@ -1,0 +1,339 @@
+/* A SparkApplication's fields as Spark conf. Unset and empty fields set nothing. */
+#include "common/spark/conf.h"
+
+#include "common/base/text.h"
+#include "common/spark/version.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const char *const conf_file_lists[] = {"spark.jars", "spark.submit.pyFiles", "spark.files",
+                                       "spark.archives", NULL};
+
+typedef struct {
+    json_t *conf;
+    const json_t *spec;
+    const json_t *app; /* NULL for a spec alone. */
+    const char *submission_id;
+    const char *traced; /* The key whose origin is wanted, or NULL. */
+    char *origin;
+} builder_t;
+
+/* A field and its key. A key that ends in a dot is the prefix for a map's entries. */
+typedef struct {
+    const char *field, *key;
+} mapping_t;
+
+static const mapping_t dependencies[] = {
+    {"deps.jars", "spark.jars"},
+    {"deps.packages", "spark.jars.packages"},
+    {"deps.excludePackages", "spark.jars.excludes"},
+    {"deps.repositories", "spark.jars.repositories"},
+    {"deps.pyFiles", "spark.submit.pyFiles"},
+    {"deps.files", "spark.files"},
+    {"deps.archives", "spark.archives"},
+    {NULL},
+};
+
+static const mapping_t general[] = {
+    {"image", K8S "container.image"},
+    {"imagePullPolicy", K8S "container.image.pullPolicy"},
+    {"imagePullSecrets", K8S "container.image.pullSecrets"},
+    {"pythonVersion", K8S "pyspark.pythonVersion"},
+    {"memoryOverheadFactor", K8S "memoryOverheadFactor"},
+    {NULL},
+};
+
+static const mapping_t driver_fields[] = {
+    {"image", K8S "driver.container.image"},
+    {"driver.image", K8S "driver.container.image"},
+    {"driver.cores", "spark.driver.cores"},
+    {"driver.coreRequest", K8S "driver.request.cores"},
+    {"driver.coreLimit", K8S "driver.limit.cores"},
+    {"driver.memory", "spark.driver.memory"},
+    {"driver.memoryOverhead", "spark.driver.memoryOverhead"},
+    {"driver.serviceAccount", K8S "authenticate.driver.serviceAccountName"},
+    {"driver.javaOptions", "spark.driver.extraJavaOptions"},
+    {"driver.kubernetesMaster", K8S "driver.master"},
+    {NULL},
+};
+
+static const mapping_t driver_maps[] = {
+    {"driver.labels", K8S "driver.label."},
+    {"driver.annotations", K8S "driver.annotation."},
+    {"driver.serviceLabels", K8S "driver.service.label."},
+    {"driver.serviceAnnotations", K8S "driver.service.annotation."},
+    {NULL},
+};
+
+static const mapping_t executor_fields[] = {
+    {"executor.instances", "spark.executor.instances"},
+    {"image", K8S "executor.container.image"},
+    {"executor.image", K8S "executor.container.image"},
+    {"executor.cores", "spark.executor.cores"},
+    {"executor.coreRequest", K8S "executor.request.cores"},
+    {"executor.coreLimit", K8S "executor.limit.cores"},
+    {"executor.memory", "spark.executor.memory"},
+    {"executor.memoryOverhead", "spark.executor.memoryOverhead"},
+    {"executor.serviceAccount", K8S "authenticate.executor.serviceAccountName"},
+    {"executor.deleteOnTermination", K8S "executor.deleteOnTermination"},
+    {NULL},
+};
+
+static const mapping_t executor_maps[] = {
+    {"executor.labels", K8S "executor.label."},
+    {"executor.annotations", K8S "executor.annotation."},
+    {NULL},
+};
+
+static const mapping_t dynamic_allocation[] = {
+    {"dynamicAllocation.enabled", "spark.dynamicAllocation.enabled"},
+    {"dynamicAllocation.initialExecutors", "spark.dynamicAllocation.initialExecutors"},
+    {"dynamicAllocation.minExecutors", "spark.dynamicAllocation.minExecutors"},
+    {"dynamicAllocation.maxExecutors", "spark.dynamicAllocation.maxExecutors"},
+    {"dynamicAllocation.enabled", "spark.dynamicAllocation.shuffleTracking.enabled"},
+    {"dynamicAllocation.shuffleTrackingEnabled", "spark.dynamicAllocation.shuffleTracking.enabled"},
+    {"dynamicAllocation.shuffleTrackingTimeout", "spark.dynamicAllocation.shuffleTracking.timeout"},
+    {NULL},
+};
+
+conf_key_t conf_key(const char *format, role_t role)
+{
+    conf_key_t key;
+    snprintf(key.text, sizeof key.text, format, role_name(role));
+    return key;
+}
+
+/* Sets the key `prefix` + `name`. `entry` is the map key within `field`, if there is one. */
+static void put(builder_t *self, const char *prefix, const char *name, const char *value,
+                const char *field, const char *entry)
+{
+    if (!value)
+        return;
+    AUTO(buf) key = {0};
+    buf_puts(&key, prefix);
+    buf_puts(&key, name);
+    json_object_set_new_nocheck(self->conf, key.data, jx_string(value));
+    if (self->traced && str_eq(key.data, self->traced)) {
+        str_destroy(&self->origin);
+        self->origin = entry ? xasprintf("%s[%s]", field, entry) : xstrdup(field);
+    }
+}
+
+/* NULL for what is unset or empty. */
+static char *text_of(const json_t *value)
+{
+    if (json_is_integer(value) || json_is_boolean(value))
+        return jx_dump(value);
+    if (json_array_size(value))
+        return jx_join(value, ",");
+    return json_string_length(value) ? xstrdup(json_string_value(value)) : NULL;
+}
+
+static void put_field(builder_t *self, const char *field, const char *key)
+{
+    const json_t *value = jx_get(self->spec, field);
+    if (!value)
+        return;
+    if (!*key || str_ends(key, ".")) {
+        JX_MEMBERS(name, member, value)
+            put(self, key, name, json_string_value(member), field, name);
+    } else {
+        AUTO_STR text = text_of(value);
+        put(self, key, "", text, field, NULL);
+    }
+}
+
+static void put_fields(builder_t *self, const mapping_t *table)
+{
+    for (; table->field; table++)
+        put_field(self, table->field, table->key);
+}
+
+static void put_operator_labels(builder_t *self, role_t role)
+{
+    if (!self->app)
+        return;
+    conf_key_t prefix = conf_key(K8S "%s.label.", role);
+    put(self, prefix.text, LABEL_APP_NAME, jx_str(self->app, "metadata.name"), NULL, NULL);
+    put(self, prefix.text, LABEL_LAUNCHED, "true", NULL, NULL);
+    if (!jx_get(jx_get(self->spec, role_name(role)), "template") ||
+        version_number(jx_str(self->spec, "sparkVersion")) < 300)
+        put(self, prefix.text, LABEL_MUTATED, "true", NULL, NULL);
+    put(self, prefix.text, LABEL_SUBMISSION_ID, self->submission_id, NULL, NULL);
+}
+
+static void put_object_labels(builder_t *self, role_t role)
+{
+    conf_key_t prefix = conf_key(K8S "%s.label.", role);
+    JX_MEMBERS(name, value, jx_get(self->app, "metadata.labels"))
+        if (!str_starts(name, "kueue.x-k8s.io/"))
+            put(self, prefix.text, name, json_string_value(value), NULL, NULL);
+}
+
+static void put_secret_key_refs(builder_t *self, role_t role)
+{
+    conf_key_t field = conf_key("%s.envSecretKeyRefs", role);
+    JX_MEMBERS(name, reference, jx_get(self->spec, field.text)) {
+        AUTO_STR value = xasprintf("%s:%s", str_or(jx_str(reference, "name"), ""),
+                                   str_or(jx_str(reference, "key"), ""));
+        put(self, conf_key(K8S "%s.secretKeyRef.", role).text, name, value, field.text, name);
+    }
+}
+
+static void put_secrets(builder_t *self, role_t role, const char *env_prefix)
+{
+    conf_key_t field = conf_key("%s.secrets", role);
+    JX_EACH(secret, jx_get(self->spec, field.text)) {
+        const char *name = jx_str(secret, "name"), *path = jx_str(secret, "path");
+        if (!name || !path)
+            continue;
+        put(self, conf_key(K8S "%s.secrets.", role).text, name, path, field.text, NULL);
+        bool gcp = str_eq(jx_str(secret, "secretType"), "GCPServiceAccount");
+        if (!gcp && !str_eq(jx_str(secret, "secretType"), "HadoopDelegationToken"))
+            continue;
+        AUTO_STR file = xasprintf("%s%s%s", path, str_ends(path, "/") ? "" : "/",
+                                  gcp ? "key.json" : "hadoop.token");
+        put(self, env_prefix, gcp ? "GOOGLE_APPLICATION_CREDENTIALS" : "HADOOP_TOKEN_FILE_LOCATION",
+            file, field.text, NULL);
+    }
+}
+
+/* Copies the named members of `source`, but for those that are false. */
+static void put_members(builder_t *self, const char *prefix, const json_t *source,
+                        const char *const *names, const char *field)
+{
+    for (; *names; names++) {
+        const json_t *value = jx_get(source, *names);
+        AUTO_STR text = json_is_false(value) ? NULL : text_of(value);
+        put(self, prefix, *names, text, field, NULL);
+    }
+}
+
+static void put_local_volume(builder_t *self, role_t role, const json_t *mount)
+{
+    static const struct {
+        const char *type, *options[4];
+    } types[] = {
+        {"emptyDir", {"sizeLimit", "medium"}},
+        {"hostPath", {"path", "type"}},
+        {"nfs", {"path", "server", "readOnly"}},
+        {"persistentVolumeClaim", {"claimName", "readOnly"}},
+    };
+    const char *name = jx_str(mount, "name");
+    const json_t *volume = jx_find(jx_get(self->spec, "volumes"), "name", name);
+    conf_key_t field = conf_key("%s.volumeMounts", role);
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        const json_t *source = jx_get(volume, types[i].type);
+        if (!source)
+            continue;
+        AUTO_STR base = xasprintf(K8S "%s.volumes.%s.%s.", role_name(role), types[i].type, name);
+        AUTO_STR mount_prefix = xasprintf("%smount.", base);
+        AUTO_STR options_prefix = xasprintf("%soptions.", base);
+        put(self, mount_prefix, "path", jx_str(mount, "mountPath"), field.text, NULL);
+        put_members(self, mount_prefix, mount, (const char *[]){"subPath", "readOnly", NULL},
+                    field.text);
+        put_members(self, options_prefix, source, types[i].options, "volumes");
+        return;
+    }
+}
+
+static void put_role(builder_t *self, role_t role)
+{
+    bool driver = role == ROLE_DRIVER;
+    const char *env_prefix = driver ? K8S "driverEnv." : "spark.executorEnv.";
+    put_operator_labels(self, role);
+    put_fields(self, driver ? driver_fields : executor_fields);
+    put_object_labels(self, role);
+    put_fields(self, driver ? driver_maps : executor_maps);
+    /* Again, so that no label of the user's takes the place of one that tracking relies on. */
+    put_operator_labels(self, role);
+    put_secret_key_refs(self, role);
+    if (!driver)
+        put_field(self, "executor.javaOptions", "spark.executor.extraJavaOptions");
+    put_field(self, conf_key("%s.envVars", role).text, env_prefix);
+    put_secrets(self, role, env_prefix);
+    JX_EACH(mount, jx_get(self->spec, conf_key("%s.volumeMounts", role).text))
+        if (str_starts(jx_str(mount, "name"), LOCAL_DIR_PREFIX))
+            put_local_volume(self, role, mount);
+}
+
+/* From 4.1 Spark overwrites the template's grace period with this key's value or its default. */
+static void put_executor_grace_period(builder_t *self)
+{
+    static const char key[] = K8S "executor.terminationGracePeriodSeconds";
+    if (version_line(jx_str(self->spec, "sparkVersion")) < SPARK_4_1)
+        return;
+    if (!conf_get(self->conf, key))
+        put_field(self, "executor.template.spec.terminationGracePeriodSeconds", key);
+    put_field(self, "executor.terminationGracePeriodSeconds", key);
+}
+
+/* What the operator decides, whatever sparkConf says. */
+static void put_fixed(builder_t *self)
+{
+    if (!self->app)
+        return;
+    put(self, K8S "namespace", "", str_or(jx_str(self->app, "metadata.namespace"), "default"), NULL,
+        NULL);
+    put(self, K8S "submission.waitAppCompletion", "", "false", NULL, NULL);
+}
+
+static json_t *build(builder_t *self)
+{
+    self->conf = json_object();
+    put_fixed(self);
+    put_fields(self, general);
+    put_field(self, "sparkConf", "");
+    put_field(self, "hadoopConf", "spark.hadoop.");
+    put_fields(self, dependencies);
+    put_fixed(self);
+    put_field(self, "driver.podName", K8S "driver.pod.name");
+    if (self->app) {
+        AUTO_STR pod_name = names_driver_pod(self->app);
+        put(self, K8S "driver.pod.name", "", pod_name, NULL, NULL);
+    }
+    put_role(self, ROLE_DRIVER);
+    put_role(self, ROLE_EXECUTOR);
+    put_executor_grace_period(self);
+    put_field(self, "nodeSelector", K8S "node.selector.");
+    if (jx_true(self->spec, "dynamicAllocation.enabled"))
+        put_fields(self, dynamic_allocation);
+    return self->conf;
+}
+
+json_t *conf_of_spec(const json_t *spec)
+{
+    return build(&(builder_t){.spec = spec});
+}
+
+json_t *conf_of_submission(const json_t *app, const char *submission_id)
+{
+    return build(
+        &(builder_t){.spec = jx_get(app, "spec"), .app = app, .submission_id = submission_id});
+}
+
+char *conf_origin(const json_t *spec, const char *key)
+{
+    builder_t builder = {.spec = spec, .traced = key};
+    json_decref(build(&builder));
+    return builder.origin;
+}
+
+language_t conf_language(const json_t *spec)
+{
+    const char *file = jx_str(spec, "mainApplicationFile");
+    if (str_ends(file, ".py"))
+        return LANGUAGE_PYTHON;
+    return str_ends(file, ".R") || str_ends(file, ".r") ? LANGUAGE_R : LANGUAGE_JVM;
+}
+
+json_t *conf_with_prefix(const json_t *conf, const char *prefix)
+{
+    json_t *entries = json_object();
+    size_t length = strlen(prefix);
+    JX_MEMBERS(key, value, conf)
+        if (strncmp(key, prefix, length) == 0)
+            json_object_set_nocheck(entries, key + length, value);
+    return entries;
+}

@@ -1,0 +1,103 @@
+/* Reads and checks the volumes that a conf describes. */
+#include "common/spark/conf_volumes.h"
+
+#include "common/kube/quantity.h"
+#include "common/spark/check.h"
+#include "common/spark/java.h"
+#include "common/spark/version.h"
+
+#include <string.h>
+
+json_t *conf_volumes(const json_t *conf, role_t role)
+{
+    json_t *volumes = json_array();
+    conf_key_t base = conf_key(K8S "%s.volumes.", role);
+    JX_MEMBERS(key, value, conf) {
+        const char *type = str_starts(key, base.text) ? key + strlen(base.text) : NULL;
+        const char *dot = type ? strchr(type, '.') : NULL;
+        if (!dot || !dot[1])
+            continue;
+        const char *end = strchrnul(dot + 1, '.');
+        AUTO_STR prefix = xasprintf("%.*s.", (int)(end - key), key);
+        json_t *volume = jx_find(volumes, "prefix", prefix);
+        if (!volume) {
+            volume = json_pack("{s:s%, s:s%, s:s, s:{}}", "type", type, (size_t)(dot - type),
+                               "name", dot + 1, (size_t)(end - dot - 1), "prefix", prefix, "keys");
+            json_array_append_new(volumes, volume);
+        }
+        json_object_set(jx_get(volume, "keys"), end + (*end == '.'), value);
+    }
+    return volumes;
+}
+
+static path_t path_of(const check_t *self, const json_t *volume, const char *name)
+{
+    const json_t *keys = jx_get(volume, "keys");
+    if (!conf_get(keys, name))
+        name = json_object_iter_key(json_object_iter((json_t *)keys));
+    AUTO_STR key = xasprintf("%s%s", jx_str(volume, "prefix"), name);
+    return check_key(self, key);
+}
+
+static void require(const check_t *self, const json_t *volume, const char *name)
+{
+    if (!jx_map_str(volume, "keys", name))
+        problems_refuse(self->problems, path_of(self, volume, name).text, "%s%s is required too",
+                        jx_str(volume, "prefix"), name);
+}
+
+static void check_size(const check_t *self, const json_t *volume)
+{
+    const char *size = jx_map_str(volume, "keys", "options.sizeLimit");
+    int64_t bytes;
+    if (!size || !check_is_choice(jx_str(volume, "type"), "emptyDir|persistentVolumeClaim"))
+        return;
+    if (!quantity_parse(size, &bytes))
+        problems_refuse(self->problems, path_of(self, volume, "options.sizeLimit").text,
+                        "\"%s\" is not a Kubernetes size such as \"10Gi\"", size);
+    else if (check_line(self) >= SPARK_4_0 && str_to_int(size, &bytes) && bytes < 1024)
+        problems_refuse(self->problems, path_of(self, volume, "options.sizeLimit").text,
+                        "\"%s\" is that many bytes; add a unit, as in \"%sGi\"", size, size);
+}
+
+static void check_volume(const check_t *self, const json_t *volume)
+{
+    const char *type = jx_str(volume, "type");
+    const json_t *keys = jx_get(volume, "keys");
+    require(self, volume, "mount.path");
+    if (check_is_choice(type, "hostPath|nfs"))
+        require(self, volume, "options.path");
+    else if (str_eq(type, "persistentVolumeClaim"))
+        require(self, volume, "options.claimName");
+    else if (!str_eq(type, "emptyDir"))
+        problems_refuse(self->problems, path_of(self, volume, "").text,
+                        "Spark's conf takes emptyDir, hostPath, nfs and persistentVolumeClaim "
+                        "volumes; put a %s volume in spec.volumes",
+                        type);
+    if (str_eq(type, "nfs"))
+        require(self, volume, "options.server");
+    check_size(self, volume);
+    const char *read_only = conf_get(keys, "mount.readOnly");
+    if (read_only && strcasecmp(read_only, "true") != 0 && strcasecmp(read_only, "false") != 0)
+        problems_refuse(self->problems, path_of(self, volume, "mount.readOnly").text,
+                        "must be true or false");
+    if (check_line(self) >= SPARK_4_0 && conf_get(keys, "mount.subPath") &&
+        conf_get(keys, "mount.subPathExpr"))
+        problems_refuse(self->problems, path_of(self, volume, "mount.subPathExpr").text,
+                        "cannot be used together with mount.subPath");
+}
+
+void check_conf_volumes(const check_t *self, role_t role)
+{
+    json_auto_t *volumes = conf_volumes(self->conf, role);
+    json_auto_t *paths = json_array();
+    JX_EACH(volume, volumes) {
+        check_volume(self, volume);
+        const char *path = jx_map_str(volume, "keys", "mount.path");
+        if (jx_has(paths, path))
+            problems_refuse(self->problems, path_of(self, volume, "mount.path").text,
+                            "another volume is mounted at %s", path);
+        else if (path)
+            jx_push_str(paths, path);
+    }
+}

@@ -1,0 +1,139 @@
+/* The JMX exporter's configuration, and how a submission turns it on. */
+#include "common/spark/monitoring.h"
+
+#include "common/base/text.h"
+#include "common/spark/conf.h"
+
+#include <inttypes.h>
+
+#define DEFAULT_PORT 8090
+
+static const char default_properties[] =
+    "*.sink.jmx.class=org.apache.spark.metrics.sink.JmxSink\n"
+    "driver.source.jvm.class=org.apache.spark.metrics.source.JvmSource\n"
+    "executor.source.jvm.class=org.apache.spark.metrics.source.JvmSource\n";
+
+/* A bean is named <namespace>.<app>.<rest>, so groups 1 and 2 are those, and `rest` starts at 3.
+ * The first rule that matches wins. */
+static const struct {
+    const char *rest;
+    bool counter;
+    const char *name, *label; /* The label's value is group 3. */
+} rules[] = {
+    {"driver\\.(BlockManager|DAGScheduler|jvm)\\.(\\S+)", false, "driver_$3_$4"},
+    {"driver\\.(\\S+)\\.StreamingMetrics\\.streaming\\.(\\S+)", false, "streaming_driver_$4"},
+    {"driver\\.spark\\.streaming\\.(\\S+)\\.(\\S+)", false, "structured_streaming_driver_$4",
+     "query_name"},
+    {"(\\S+)\\.executor\\.(\\S+)", false, "executor_$4", "executor_id"},
+    {"driver\\.(DAGScheduler|HiveExternalCatalog|CodeGenerator|LiveListenerBus)\\.(\\S+)", true,
+     "driver_$3_$4_count"},
+    {"driver\\.LiveListenerBus\\.(\\S+)", false, "driver_LiveListenerBus_$3"},
+    {"(\\S+)\\.executor\\.(\\S+)", true, "executor_$4_count", "executor_id"},
+    {"([0-9]+)\\.(jvm|NettyBlockTransfer)\\.(\\S+)", false, "executor_$4_$5", "executor_id"},
+    {"([0-9]+)\\.(HiveExternalCatalog|CodeGenerator)\\.(\\S+)", true, "executor_$4_$5_count",
+     "executor_id"},
+};
+
+static char *default_exporter_config(void)
+{
+    buf_t out = {0};
+    buf_puts(&out, "lowercaseOutputName: true\nattrNameSnakeCase: true\nrules:\n");
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        /* Spark 3 and later add ", type=gauges" or the like to the bean's name. */
+        buf_printf(&out,
+                   "  - pattern: 'metrics<name=([^.]+)\\.([^.]+)\\.%s(?:, type=\\w+)?><>%s'\n"
+                   "    name: spark_%s\n    type: %s\n"
+                   "    labels:\n      app_namespace: \"$1\"\n      app_id: \"$2\"\n",
+                   rules[i].rest, rules[i].counter ? "Count" : "Value", rules[i].name,
+                   rules[i].counter ? "COUNTER" : "GAUGE");
+        if (rules[i].label)
+            buf_printf(&out, "      %s: \"$3\"\n", rules[i].label);
+    }
+    return buf_take(&out);
+}
+
+static const char *properties_file(const json_t *spec)
+{
+    return str_or(jx_str(spec, "monitoring.metricsPropertiesFile"), NULL);
+}
+
+static const char *config_file(const json_t *spec)
+{
+    return str_or(jx_str(spec, "monitoring.prometheus.configFile"), NULL);
+}
+
+static bool is_on(const json_t *spec)
+{
+    return json_is_object(jx_get(spec, "monitoring.prometheus"));
+}
+
+bool monitoring_has_config_map(const json_t *spec)
+{
+    return is_on(spec) && !(properties_file(spec) && config_file(spec));
+}
+
+bool monitoring_exposes(const json_t *spec, role_t role)
+{
+    return is_on(spec) && jx_true(spec, role == ROLE_DRIVER ? "monitoring.exposeDriverMetrics"
+                                                            : "monitoring.exposeExecutorMetrics");
+}
+
+int64_t monitoring_port(const json_t *spec)
+{
+    return jx_int(spec, "monitoring.prometheus.port", DEFAULT_PORT);
+}
+
+json_t *monitoring_config_data(const json_t *app)
+{
+    const json_t *spec = jx_get(app, "spec");
+    if (!monitoring_has_config_map(spec))
+        return NULL;
+    json_t *data = json_object();
+    if (!properties_file(spec))
+        json_object_set_new(
+            data, "metrics.properties",
+            jx_string(str_or(jx_str(spec, "monitoring.metricsProperties"), default_properties)));
+    if (!config_file(spec)) {
+        AUTO_STR fallback = default_exporter_config();
+        json_object_set_new(
+            data, "prometheus.yaml",
+            jx_string(str_or(jx_str(spec, "monitoring.prometheus.configuration"), fallback)));
+    }
+    return data;
+}
+
+static void expose(json_t *spec, role_t role)
+{
+    json_t *fields = jx_object(spec, role_name(role));
+    json_t *annotations = jx_object(fields, "annotations");
+    json_object_set_new(annotations, "prometheus.io/scrape", json_string("true"));
+    json_object_set_new(annotations, "prometheus.io/port",
+                        json_sprintf("%" PRId64, monitoring_port(spec)));
+    json_object_set_new(annotations, "prometheus.io/path", json_string("/metrics"));
+
+    const char *options =
+        str_or(jx_str(fields, "javaOptions"),
+               jx_map_str(spec, "sparkConf", conf_key("spark.%s.extraJavaOptions", role).text));
+    AUTO_STR with_agent = xasprintf(
+        "%s%s-javaagent:%s=%" PRId64 ":%s", str_or(options, ""), str_empty(options) ? "" : " ",
+        str_or(jx_str(spec, "monitoring.prometheus.jmxExporterJar"), ""), monitoring_port(spec),
+        str_or(config_file(spec), MONITORING_FOLDER "/prometheus.yaml"));
+    jx_set_str(fields, "javaOptions", with_agent);
+}
+
+void monitoring_apply(json_t *app)
+{
+    json_t *spec = jx_get(app, "spec");
+    if (!is_on(spec))
+        return;
+    json_t *conf = jx_object(spec, "sparkConf");
+    json_object_set_new(conf, "spark.metrics.namespace",
+                        json_sprintf("%s.%s", str_or(jx_str(app, "metadata.namespace"), "default"),
+                                     str_or(jx_str(app, "metadata.name"), "")));
+    json_object_set_new(
+        conf, "spark.metrics.conf",
+        jx_string(str_or(properties_file(spec), MONITORING_FOLDER "/metrics.properties")));
+    EACH_ROLE(role)
+        if (monitoring_exposes(spec, role))
+            expose(spec, role);
+}

@@ -1,0 +1,195 @@
+/* Validation's entry points, and the checks of fields that belong to no role and set no conf. */
+#include "common/spark/validate.h"
+
+#include "common/kube/quantity.h"
+#include "common/spark/check.h"
+#include "common/spark/defaults.h"
+#include "common/spark/java.h"
+#include "common/spark/route.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+static void set_mode(const settings_t *settings, problems_t *problems)
+{
+    problems->lenient = str_eq(settings->validation, "warn");
+}
+
+void validate_name(const json_t *object, problems_t *problems)
+{
+    const char *name = jx_str(object, "metadata.name");
+    if (str_empty(name) && !str_empty(jx_str(object, "metadata.generateName")))
+        return;
+    if (!name || !check_is_dns_label(name) || !isalpha((unsigned char)*name))
+        problems_error(problems, "metadata.name",
+                       "\"%s\" is not a DNS-1035 label: at most 63 lower-case letters, digits and "
+                       "'-', starting with a letter and not ending with '-'",
+                       str_or(name, ""));
+}
+
+void validate_annotations(const json_t *object, const settings_t *settings, problems_t *problems)
+{
+    static const struct {
+        const char *name, *choices; /* No choices means a duration. */
+    } annotations[] = {
+        {"piezo/driver-start-timeout"},
+        {"piezo/executor-start-timeout"},
+        {"piezo/run-timeout"},
+        {"piezo/starting-deadline"},
+        {"piezo/retry-infrastructure-failures", "true|false"},
+        {"piezo/stop-sidecars", "true|false"},
+        {"piezo/service-links", "true|false"},
+        {"piezo/retain", "always|on-failure|never"},
+        {"piezo/submit-engine", "auto|native|spark-submit"},
+    };
+    set_mode(settings, problems);
+    for (size_t i = 0; i < COUNT_OF(annotations); i++) {
+        const json_t *member =
+            json_object_get(jx_get(object, "metadata.annotations"), annotations[i].name);
+        const char *value = str_or(json_string_value(member), ""),
+                   *choices = annotations[i].choices;
+        int64_t ms;
+        if (!member ||
+            (choices ? check_is_choice(value, choices) : str_to_duration(value, &ms) && ms >= 0))
+            continue;
+        AUTO_STR path = xasprintf("metadata.annotations[%s]", annotations[i].name);
+        if (!json_is_string(member))
+            problems_refuse(problems, path, "must be a string; put it in quotes");
+        else if (choices)
+            problems_refuse(problems, path, "\"%s\" is not one of %s", value, choices);
+        else
+            problems_refuse(problems, path, "\"%s\" is not a duration such as \"90s\" or \"1h30m\"",
+                            value);
+    }
+}
+
+static void check_driver_ingresses(const check_t *self)
+{
+    const json_t *entries = jx_get(self->spec, "driverIngressOptions");
+    JX_EACH(entry, entries) {
+        path_t path = check_field(self, "driverIngressOptions[%zu]", entry_index);
+        const char *format = jx_str(entry, "ingressURLFormat");
+        const json_t *port = jx_get(entry, "servicePort");
+        if (!port)
+            problems_error(self->problems, path.text, "servicePort is required");
+        if (str_empty(format))
+            problems_error(self->problems, path.text, "ingressURLFormat is required");
+        else if (jx_find(entries, "ingressURLFormat", format) != entry)
+            problems_error(self->problems, path.text, "an earlier entry has this ingressURLFormat");
+        for (size_t i = 0; port && i < entry_index; i++)
+            if (json_equal(port, jx_get(json_array_get(entries, i), "servicePort")))
+                problems_error(self->problems, path.text, "an earlier entry has this servicePort");
+    }
+}
+
+static void check_batch_scheduler(const check_t *self)
+{
+    const char *name = jx_str(self->spec, "batchScheduler");
+    JX_MEMBERS(resource, amount, jx_get(self->spec, "batchSchedulerOptions.resources"))
+        if (!quantity_of_json(amount, &(int64_t){0}))
+            problems_error(self->problems,
+                           check_field(self, "batchSchedulerOptions.resources[%s]", resource).text,
+                           "is not a Kubernetes quantity");
+    if (!str_empty(name) && self->settings->enable_batch_scheduler &&
+        !check_is_choice(name, "volcano|yunikorn") &&
+        !jx_has(self->settings->kube_scheduler_names, name))
+        problems_refuse(self->problems, check_field(self, "batchScheduler").text,
+                        "\"%s\" is not volcano, yunikorn or one of --kube-scheduler-names", name);
+}
+
+static void check_dynamic_allocation(const check_t *self)
+{
+    static const char max_key[] = "spark.dynamicAllocation.maxExecutors";
+    static const char *const lower_keys[] = {"spark.dynamicAllocation.minExecutors",
+                                             "spark.dynamicAllocation.initialExecutors",
+                                             "spark.executor.instances"};
+    int64_t most, count;
+    if (!defaults_dynamic_allocation(self->spec) || !java_int(conf_get(self->conf, max_key), &most))
+        return;
+    for (size_t i = 0; i < COUNT_OF(lower_keys); i++)
+        if (java_int(conf_get(self->conf, lower_keys[i]), &count) && count > most)
+            problems_refuse(self->problems, check_key(self, lower_keys[i]).text,
+                            "%" PRId64 " is more than maxExecutors, %" PRId64, count, most);
+}
+
+static void warn_of_no_effect(const check_t *self)
+{
+    JX_MEMBERS(key, value, jx_get(self->spec, "sparkConf"))
+        if (!str_starts(key, "spark."))
+            problems_warn(self->problems, check_key(self, key).text,
+                          "Spark ignores keys that do not start with \"spark.\"");
+    static const char wait[] = K8S "submission.waitAppCompletion";
+    if (java_is_true(conf_get(self->conf, wait)))
+        problems_warn(self->problems, check_key(self, wait).text,
+                      "has no effect: the operator tracks the driver itself");
+    if (jx_get(self->spec, "failureRetries"))
+        problems_warn(self->problems, check_field(self, "failureRetries").text,
+                      "has no effect; use restartPolicy.onFailureRetries");
+    if (jx_get(self->spec, "retryInterval"))
+        problems_warn(self->problems, check_field(self, "retryInterval").text,
+                      "has no effect; use restartPolicy.onFailureRetryInterval");
+    if (str_eq(jx_str(self->spec, "restartPolicy.type"), "OnFailure") &&
+        !jx_get(self->spec, "restartPolicy.onFailureRetries") &&
+        !jx_get(self->spec, "restartPolicy.onSubmissionFailureRetries"))
+        problems_warn(self->problems, check_field(self, "restartPolicy").text,
+                      "OnFailure retries nothing until onFailureRetries is set");
+    if (jx_int(self->spec, "timeToLiveSeconds", 1) <= 0)
+        problems_warn(self->problems, check_field(self, "timeToLiveSeconds").text,
+                      "the application is deleted as it ends, before a client can read the result");
+}
+
+static void check_spec(check_t *self, const char *wish)
+{
+    set_mode(self->settings, self->problems);
+    check_shape(self);
+    if (!json_is_object(self->spec))
+        return;
+    json_auto_t *conf = conf_of_spec(self->spec);
+    self->conf = conf;
+    check_boundary(self);
+    const jvm_need_t *need = route_need(self->spec, conf);
+    if (route_is_jvm(wish, need))
+        check_jvm_boundary(self);
+    else if (need && !problems_failed(self->problems))
+        problems_error(self->problems, self->path,
+                       "the native engine was chosen, but spark-submit is needed because %s",
+                       need->reason);
+    check_conf(self);
+    EACH_ROLE(role)
+        check_role(self, role);
+    check_driver_ingresses(self);
+    check_batch_scheduler(self);
+    check_dynamic_allocation(self);
+    warn_of_no_effect(self);
+    self->conf = NULL;
+}
+
+void validate_spec(const json_t *spec, const char *path, const char *namespace,
+                   const settings_t *settings, problems_t *problems)
+{
+    check_spec(&(check_t){spec, NULL, path, namespace, settings, problems},
+               route_wish(NULL, settings));
+}
+
+void validate_application(const json_t *app, const settings_t *settings, problems_t *problems)
+{
+    validate_name(app, problems);
+    validate_annotations(app, settings, problems);
+    const char *namespace = jx_str(app, "metadata.namespace");
+    check_spec(&(check_t){jx_get(app, "spec"), NULL, "spec", namespace, settings, problems},
+               route_wish(app, settings));
+}
+
+void validate_spark_conf(const json_t *conf, const char *path, const char *namespace,
+                         const settings_t *settings, problems_t *problems)
+{
+    set_mode(settings, problems);
+    check_t check = {NULL, conf, path, namespace, settings, problems};
+    if (conf && !json_is_null(conf) && !json_is_object(conf))
+        problems_error(problems, path, "must be a map");
+    JX_MEMBERS(key, value, conf)
+        if (!json_is_string(value))
+            problems_error(problems, check_key(&check, key).text,
+                           "must be a string; put it in quotes");
+    check_forbidden_keys(&check);
+}
