@@ -3776,6 +3776,7 @@ spec:
               lastRun: {description: When the latest run was started., type: string, format: date-time, nullable: true}
               lastRunName: {description: That run's SparkApplication., type: string}
               nextRun: {description: When the next run is due., type: string, format: date-time, nullable: true}
+              observedGeneration: {description: The generation of the spec that this status describes., type: integer, format: int64}
               pastFailedRunNames:
                 description: The failed runs that are kept.
                 type: array

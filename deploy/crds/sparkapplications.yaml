@@ -3799,6 +3799,8 @@ spec:
                 description: Each executor pod's state. PENDING, RUNNING, COMPLETED, FAILED or UNKNOWN.
                 type: object
                 additionalProperties: {type: string}
+              failedRuns: {description: How many runs in a row have failed. The wait before a retry grows with it., type: integer,
+                format: int32}
               lastSubmissionAttemptTime: {description: When the latest attempt was submitted., type: string, format: date-time,
                 nullable: true}
               observedGeneration: {description: The generation of the spec that this status describes., type: integer, format: int64}

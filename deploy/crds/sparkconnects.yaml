@@ -204,6 +204,7 @@ spec:
                 type: object
                 additionalProperties: {type: integer, format: int64}
               lastUpdateTime: {description: When this status last changed., type: string, format: date-time, nullable: true}
+              observedGeneration: {description: The generation of the spec that this status describes., type: integer, format: int64}
               server:
                 description: Where the server is.
                 type: object

@@ -232,6 +232,7 @@ types:
     executorState: map:string -- Each executor pod's state. PENDING, RUNNING, COMPLETED, FAILED or UNKNOWN.
     conditions: "[]Condition key=type addition -- The state as conditions, for kubectl wait and other generic tools."
     observedGeneration: int64 addition -- The generation of the spec that this status describes.
+    failedRuns: int32 addition -- How many runs in a row have failed. The wait before a retry grows with it.
 
   ApplicationState:
     state!: string -- The state's name, such as SUBMITTED, RUNNING, COMPLETED or FAILED.
@@ -263,6 +264,7 @@ types:
     failedRunHistoryLimit: int32 -- How many failed runs to keep. The default is 1.
 
   ScheduleStatus:
+    observedGeneration: int64 addition -- The generation of the spec that this status describes.
     scheduleState: string -- Scheduled, or FailedValidation.
     reason: string -- Why the schedule is not valid.
     lastRun: time nullable -- When the latest run was started.
@@ -294,6 +296,7 @@ types:
     instances: int32 min=0 -- The number of executors.
 
   ConnectStatus:
+    observedGeneration: int64 addition -- The generation of the spec that this status describes.
     state: string -- Ready or NotReady.
     conditions: "[]Condition key=type -- The state as conditions, for kubectl wait and other generic tools."
     server: ConnectServerStatus -- Where the server is.
