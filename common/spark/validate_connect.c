@@ -1,0 +1,92 @@
+#include "common/spark/validate_connect.h"
+
+#include "common/base/text.h"
+#include "common/kube/quantity.h"
+#include "common/spark/customise.h"
+#include "common/spark/sizes.h"
+#include "common/spark/version.h"
+
+#include <string.h>
+
+/* "<name>-server" must be a Service's name. */
+enum {
+    LONGEST_NAME = 56
+};
+
+static const char *const sections[] = {
+    [ROLE_DRIVER] = "spec.server", [ROLE_EXECUTOR] = "spec.executor"};
+
+static void check_memory(const json_t *value, const char *path, problems_t *problems)
+{
+    const char *text = json_string_value(value);
+    int64_t bytes;
+    if (!value || str_eq(text, "") || sizes_parse(text, MIB, &bytes))
+        return;
+    if (quantity_parse(text, &bytes) && bytes >= MIB)
+        problems_error(problems, path, "\"%.40s\" is a Kubernetes size; Spark wants \"%lld%c\"",
+                       text, (long long)(bytes % (1024 * MIB) ? bytes / MIB : bytes / MIB / 1024),
+                       bytes % (1024 * MIB) ? 'm' : 'g');
+    else
+        problems_error(problems, path, "must be a whole number and a unit, such as 512m or 2g");
+}
+
+static void check_count(const json_t *object, const char *path, int least, problems_t *problems)
+{
+    if (jx_get(object, path) && jx_int(object, path, -1) < least)
+        problems_error(problems, path, "must be a whole number, %d or more", least);
+}
+
+static void check_role(const json_t *object, role_t role, problems_t *problems)
+{
+    AUTO_STR memory = xasprintf("%s.memory", sections[role]);
+    AUTO_STR cores = xasprintf("%s.cores", sections[role]);
+    AUTO_STR path = xasprintf("%s.template", sections[role]);
+    if (!json_is_object(jx_get(object, sections[role])))
+        problems_error(problems, sections[role], "is required, though it may be {}");
+    check_memory(jx_get(object, memory), memory, problems);
+    check_count(object, cores, 1, problems);
+
+    const json_t *template = jx_get(object, path);
+    if (template && !json_is_object(template))
+        problems_error(problems, path, "must be a pod template");
+    else if (template && version_number(jx_str(object, "spec.sparkVersion")) < 300)
+        problems_error(problems, path, "needs a spec.sparkVersion of 3.0.0 or later");
+    if (str_empty(jx_str(object, "spec.image")) &&
+        str_empty(jx_str(customise_template_container(template, role), "image")))
+        problems_error(problems, "spec.image",
+                       "is required unless the main container of %s has an image", path);
+}
+
+static void check_dynamic_allocation(const json_t *object, problems_t *problems)
+{
+    static const char *const rising[] = {"spec.dynamicAllocation.minExecutors",
+                                         "spec.dynamicAllocation.initialExecutors",
+                                         "spec.dynamicAllocation.maxExecutors"};
+    if (!jx_true(object, "spec.dynamicAllocation.enabled"))
+        return;
+    for (size_t i = 0; i < COUNT_OF(rising); i++) {
+        check_count(object, rising[i], 0, problems);
+        for (size_t j = i + 1; j < COUNT_OF(rising); j++)
+            if (jx_int(object, rising[i], INT64_MIN) > jx_int(object, rising[j], INT64_MAX))
+                problems_error(problems, rising[i], "must not be above %s", rising[j]);
+    }
+}
+
+void validate_connect(const json_t *object, const settings_t *settings, problems_t *problems)
+{
+    problems->lenient = str_eq(settings->validation, "warn");
+    validate_name(object, problems);
+    if (strlen(str_or(jx_str(object, "metadata.name"), "")) > LONGEST_NAME)
+        problems_error(problems, "metadata.name",
+                       "must have at most %d characters, to leave room for \"-server\"",
+                       LONGEST_NAME);
+    validate_annotations(object, settings, problems);
+    if (str_empty(jx_str(object, "spec.sparkVersion")))
+        problems_error(problems, "spec.sparkVersion", "is required");
+    EACH_ROLE(role)
+        check_role(object, role, problems);
+    check_count(object, "spec.executor.instances", 0, problems);
+    check_dynamic_allocation(object, problems);
+    validate_spark_conf(jx_get(object, "spec.sparkConf"), "spec.sparkConf",
+                        jx_str(object, "metadata.namespace"), settings, problems);
+}
