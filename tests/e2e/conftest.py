@@ -5,7 +5,7 @@ import itertools
 
 import pytest
 
-from harness import Applications, ControlPlane, Events, Jobs, Node, Operator, Pods
+from harness import Applications, ControlPlane, Events, Jobs, Node, Operator, Pods, Webhooks
 from harness.crd_variants import install_variant
 
 _namespace_numbers = itertools.count(1)
@@ -114,6 +114,13 @@ def start_operator(request, cluster, namespace):
 @pytest.fixture
 def operator(start_operator):
     return start_operator()
+
+
+@pytest.fixture
+def webhooks(cluster, api, start_operator):
+    """webhooks.start(*flags) runs a webhook whose hooks cover only this namespace."""
+    with contextlib.closing(Webhooks(cluster, api, start_operator)) as group:
+        yield group
 
 
 @pytest.hookimpl(wrapper=True)

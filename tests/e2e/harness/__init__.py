@@ -5,6 +5,7 @@ from harness.events import Events
 from harness.jobs import Jobs
 from harness.operator import Operator
 from harness.pods import DRIVER_CONTAINER, EXECUTOR_CONTAINER, Pods
+from harness.webhooks import Webhooks
 from tests.cluster.api import Api, ApiError
 from tests.cluster.control_plane import OPERATOR_USER, ControlPlane
 from tests.cluster.node import Image, Node
@@ -28,6 +29,7 @@ __all__ = [
     "Node",
     "Operator",
     "Pods",
+    "Webhooks",
     "application",
     "binary_dir",
     "free_port",

@@ -42,7 +42,8 @@ def http_get(port: int, path: str) -> tuple[int, str]:
 class Operator:
     """One `piezo start`. It can be stopped and started again, and keeps its log and its ports.
 
-    It gets no Java and no Spark unless `spark` names a line, such as "4.0".
+    It gets no Java and no Spark unless `spark` names a line, such as "4.0". A `command` that
+    begins with an executable, such as ["piezo-webhook"], runs that alone.
     """
 
     def __init__(
@@ -64,7 +65,7 @@ class Operator:
         self.health_port, self.metrics_port = free_port(), free_port()
         self.kubeconfig = kubeconfig or cluster.operator_kubeconfig
         self.env = self._base_environment(spark) | dict(env or {})
-        self._command = command
+        self._command = command if command[0].startswith("piezo") else ("piezo", *command)
         self._process: Process | None = None
 
     def _base_environment(self, spark: str) -> dict[str, str]:
@@ -94,8 +95,8 @@ class Operator:
     def start(self, wait: bool = True) -> Self:
         assert not self._process, "the operator is already running"
         command = [
-            str(binary_dir() / "piezo"),
-            *self._command,
+            str(binary_dir() / self._command[0]),
+            *self._command[1:],
             f"--kubeconfig={self.kubeconfig}",
             f"--health-probe-bind-address=127.0.0.1:{self.health_port}",
             "--enable-metrics",

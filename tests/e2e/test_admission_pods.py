@@ -1,0 +1,137 @@
+"""The pod hook, and how the webhook stands up to a stalled API server and to bad clients."""
+
+import contextlib
+import signal
+import socket
+import time
+
+import pytest
+
+from harness import DRIVER_CONTAINER, ApiError, application
+from harness.webhooks import POD_HOOK, VALIDATING_HOOK, patch_of, review_of, spark_pod
+
+SETTINGS = {
+    "env": [{"name": "COLOUR", "value": "red"}],
+    "memoryLimit": "2g",
+    "tolerations": [{"key": "spot", "operator": "Exists"}],
+    "sidecars": [{"name": "proxy", "image": "busybox"}],
+    "configMaps": [{"name": "tables", "path": "/tables"}],
+}
+
+
+def is_customised(pod):
+    return pod["metadata"]["labels"].get("piezo/customised") == "true"
+
+
+@pytest.fixture
+def connection(webhooks):
+    webhooks.start("--webhook-client-timeout=1s")
+    with contextlib.closing(webhooks.connect()) as opened:
+        yield opened
+
+
+def test_a_pod_gets_its_settings_once(webhooks, connection, api, apps):
+    app = apps.create(driver=SETTINGS)
+    pod = api.create(spark_pod(role="driver"))
+    main, sidecar = pod["spec"]["containers"]
+    assert (main["name"], sidecar["name"]) == (DRIVER_CONTAINER, "proxy")
+    assert (main["env"], main["resources"]["limits"]) == (SETTINGS["env"], {"memory": "2Gi"})
+    assert "/tables" in [mount["mountPath"] for mount in main["volumeMounts"]]
+    assert SETTINGS["tolerations"][0] in pod["spec"]["tolerations"]
+    assert pod["metadata"]["ownerReferences"][0]["uid"] == app["metadata"]["uid"]
+    assert patch_of(webhooks.review(connection, POD_HOOK, pod)) == []
+
+    del pod["metadata"]["labels"]["piezo/customised"]
+    label = {"op": "add", "path": "/metadata/labels/piezo~1customised", "value": "true"}
+    assert patch_of(webhooks.review(connection, POD_HOOK, pod)) == [label]
+    assert len(api.create(spark_pod())["spec"]["containers"]) == 1
+
+
+def test_sparks_container_moves_ahead_of_our_sidecar_only(connection, api, apps):
+    apps.create(executor=SETTINGS)
+    pod = spark_pod()
+    pod["spec"]["containers"][:0] = [{"name": "mesh", "image": "a"}, *SETTINGS["sidecars"]]
+    names = [container["name"] for container in api.create(pod)["spec"]["containers"]]
+    assert names == ["mesh", "spark-kubernetes-executor", "proxy"]
+
+
+def test_which_pods_pass_unchanged_and_which_are_refused(webhooks, connection, api, apps):
+    apps.create(executor=SETTINGS)
+    status = {"driverInfo": {}, "submissionID": "second", "applicationState": {"state": "RUNNING"}}
+    api.patch_status("SparkApplication", "pi", status)
+    assert is_customised(api.create(spark_pod(submission="second")))
+    assert not is_customised(api.create(spark_pod(submission="first")))
+
+    server = spark_pod(role="connect-server")
+    del server["metadata"]["labels"]["sparkoperator.k8s.io/app-name"]
+    assert not is_customised(api.create(server))
+    connection.request("POST", POD_HOOK, review_of(spark_pod("absent"), "unmanaged"))
+    assert connection.getresponse().read().endswith(b'"allowed":true}}')
+
+    with pytest.raises(ApiError, match='there is no SparkApplication "absent"'):
+        api.create(spark_pod("absent"))
+    with pytest.raises(ApiError, match="must be driver or executor"):
+        api.create(spark_pod(role="shuffler"))
+
+
+@pytest.mark.parametrize("seconds", [0, pytest.param(20, marks=pytest.mark.full)])
+def test_admission_keeps_answering_while_the_api_server_stalls(cluster, webhooks, apps, seconds):
+    webhook = webhooks.start("--enable-resource-quota-enforcement")
+    apps.create(executor=SETTINGS)
+    connection = webhooks.connect()
+    patch = patch_of(webhooks.review(connection, POD_HOOK, spark_pod()))
+    assert patch
+
+    server, end = cluster.processes["kube-apiserver"], time.monotonic() + seconds
+    server.send_signal(signal.SIGSTOP)
+    try:
+        unknown = webhooks.review(connection, POD_HOOK, spark_pod(submission="unseen"))
+        assert patch_of(unknown) == []
+        assert "could not be read" in unknown["warnings"][0]
+        while True:
+            assert patch_of(webhooks.review(connection, POD_HOOK, spark_pod())) == patch
+            if time.monotonic() > end:
+                break
+        unchecked = webhooks.review(connection, VALIDATING_HOOK, application())
+        assert unchecked["allowed"]
+        assert "not checked against the ResourceQuotas" in unchecked["warnings"][-1]
+    finally:
+        server.send_signal(signal.SIGCONT)
+        connection.close()
+    assert webhook.metrics().value("piezo_webhook_lookup_fallbacks_total", copy="old") >= 1
+
+
+def test_bad_requests_get_clear_refusals(webhooks, connection):
+    whole = review_of(application(), webhooks.name)
+    deep = whole.replace(b'"spec":{', b'"spec":{"x":' + b"[" * 100000 + b"]" * 100000 + b",")
+    requests = [
+        ("POST", VALIDATING_HOOK, b"", 400, b"not a JSON object"),
+        ("POST", VALIDATING_HOOK, whole[:-1], 400, b"not a JSON object"),
+        ("POST", VALIDATING_HOOK, b'{"request":{}}', 400, b"request.uid"),
+        ("POST", VALIDATING_HOOK, whole.replace(b'"spec":', b'"spec"::'), 200, b"not a JSON"),
+        ("POST", VALIDATING_HOOK, deep, 200, b"nested more than 200 levels"),
+        ("GET", VALIDATING_HOOK, None, 405, b"use POST"),
+        ("POST", "/validate", whole, 404, b"no such hook"),
+        ("POST", VALIDATING_HOOK, whole, 200, b'"allowed":true'),
+    ]
+    for method, path, body, status, words in requests:
+        connection.request(method, path, body)
+        response = connection.getresponse()
+        assert (response.status, words in response.read()) == (status, True), words
+
+    connection.request("POST", POD_HOOK, headers={"Content-Length": str(8 << 20)})
+    assert connection.getresponse().status == 413
+
+
+def test_stalled_clients_are_dropped_and_others_do_not_notice(webhooks, connection):
+    assert webhooks.review(connection, VALIDATING_HOOK, application())["allowed"]
+    with (
+        socket.create_connection(("127.0.0.1", webhooks.port), timeout=20) as silent,
+        contextlib.closing(webhooks.connect()) as halfway,
+    ):
+        halfway.request("POST", POD_HOOK, b"{", headers={"Content-Length": "100"})
+        assert webhooks.review(connection, VALIDATING_HOOK, application())["allowed"]
+        assert silent.recv(1) == b""
+        assert halfway.sock.recv(1) == b""
+    # A connection that has been of use is kept while it is idle.
+    assert webhooks.review(connection, VALIDATING_HOOK, application())["allowed"]

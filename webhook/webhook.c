@@ -1,0 +1,122 @@
+#include "webhook/webhook.h"
+
+#include "common/base/clock.h"
+#include "common/base/log.h"
+#include "common/base/loop.h"
+#include "common/http/metrics.h"
+#include "webhook/keeper.h"
+#include "webhook/pods.h"
+#include "webhook/resources.h"
+#include "webhook/serving.h"
+
+#include <event2/http.h>
+#include <stdlib.h>
+
+enum {
+    /* An object and its old version, each as large as the API server takes. */
+    MAX_BODY = 7 << 20,
+    /* The API server drops an idle connection after 90 s. Were we first, a review could be lost. */
+    IDLE_TIMEOUT_S = 120,
+    DRAIN_STEP_MS = 50,
+};
+
+typedef struct {
+    const process_t *process;
+    site_t site;
+    http_server_t *server;
+    keeper_t *keeper;
+    pods_t *pods;
+    alarm_t *drain;
+    bool was_idle; /* No review has been open since the last step of the drain. */
+} webhook_t;
+
+static metric_t expiry = {"piezo_webhook_certificate_expiry_timestamp_seconds", METRIC_GAUGE,
+                          "When the certificate in use ends."};
+
+static void on_request(void *arg, http_request_t *request)
+{
+    webhook_t *self = arg;
+    const hook_t *hook = hooks_find(http_path(request));
+    if (!hook || !http_is_post(request)) {
+        review_reject(request, hook ? 405 : 404, hook ? "use POST" : "there is no such hook");
+        return;
+    }
+    review_t *review = review_open(hook, request);
+    if (!review)
+        return;
+    evhttp_connection_set_timeout(evhttp_request_get_connection(request), IDLE_TIMEOUT_S);
+    self->was_idle = false;
+    if (hook->kind == &KIND_POD)
+        pods_review(self->pods, review);
+    else
+        resources_review(review, self->process->settings, self->process->kube);
+}
+
+static bool on_certificate(void *arg, const cert_t *cert, err_t *err)
+{
+    webhook_t *self = arg;
+    SSL_CTX *context = serving_context(self->process->settings, cert, err);
+    if (!context)
+        return false;
+    http_server_set_tls(self->server, context);
+    SSL_CTX_free(context);
+    if (!serving_write_files(self->process->settings, cert, err))
+        log_warn("--webhook-cert-dir: %s", err->text);
+    int64_t end = cert_good_until(cert, site_host(&self->site), clock_wall(), err);
+    metric_set(&expiry, NULL, (double)end / SECOND_MS);
+    process_set_ready(true);
+    return true;
+}
+
+/* At once, so that a taken port or a bad flag is found before anything is written. */
+static bool listen_for_reviews(webhook_t *self, err_t *err)
+{
+    const settings_t *settings = self->process->settings;
+    SSL_CTX *context = serving_context(settings, NULL, err);
+    if (!context)
+        return false;
+    int timeout_s = (int)min64((settings->webhook_client_timeout + 999) / SECOND_MS, INT32_MAX);
+    http_spec_t spec = {self->site.address, context, MAX_BODY, timeout_s, on_request, self};
+    self->server = http_server_new(&spec, err);
+    SSL_CTX_free(context);
+    return self->server || err_wrap(err, "--webhook-port");
+}
+
+/* Stops after a whole step with no review, by when the last answers have been sent. */
+void webhook_drain(void *arg)
+{
+    webhook_t *self = arg;
+    if (self->was_idle)
+        loop_stop(EXIT_SUCCESS);
+    self->was_idle = !review_unanswered();
+    alarm_set(self->drain, DRAIN_STEP_MS);
+}
+
+void *webhook_start(const process_t *process, err_t *err)
+{
+    const settings_t *settings = process->settings;
+    webhook_t *self = xcalloc(1, sizeof *self);
+    self->process = process;
+    self->pods = pods_new(settings, process->kube);
+    self->drain = alarm_new(webhook_drain, self);
+    if (site_init(&self->site, settings, kube_config(process->kube)->namespace, err) &&
+        listen_for_reviews(self, err) &&
+        (self->keeper =
+             keeper_new(process->kube, settings, &self->site, on_certificate, self, err)))
+        return self;
+    webhook_destroy(self);
+    return NULL;
+}
+
+void webhook_destroy(void *arg)
+{
+    webhook_t *self = arg;
+    pods_destroy(&self->pods);
+    while (review_unanswered())
+        review_answer(review_unanswered(), NULL);
+    keeper_destroy(&self->keeper);
+    http_server_destroy(&self->server);
+    alarm_destroy(&self->drain);
+    site_destroy(&self->site);
+    free(self);
+}
