@@ -25,3 +25,5 @@ spark_submit_t *spark_submit_start(const plan_t *plan, kube_config_t *kube_confi
                                    err_t *err);
 /* Kills it if it still runs. The callback is not called. */
 void spark_submit_destroy(spark_submit_t **self_p);
+/* Removes the folders of runs whose worker died. */
+void spark_submit_sweep(void);

@@ -1,6 +1,7 @@
 /* One submission: defaults, validation, one conf, then one of two back ends. */
 #include "common/render/plan.h"
 
+#include "common/base/file.h"
 #include "common/render/arguments.h"
 #include "common/render/driver.h"
 #include "common/render/template.h"
@@ -15,6 +16,7 @@
 #include "common/spark/version.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define TEMPLATE_FILE "%s-pod-template.yaml"
 
@@ -68,10 +70,6 @@ static bool choose_engine(plan_t *self, err_t *err)
         return err_set(err, ERR_INVALID,
                        "the native engine was chosen, but spark-submit is needed because %s",
                        need->reason);
-    if (self->jvm && !platform_spark_version(self->platform))
-        return err_set(err, ERR_INVALID,
-                       "spark-submit is needed because %s, and $SPARK_HOME has none",
-                       self->need ? self->need->reason : "that engine was chosen");
 
     AUTO(problems) problems = {0};
     json_auto_t *tenants = self->jvm ? conf_of_spec(jx_get(self->app, "spec")) : NULL;
@@ -159,8 +157,8 @@ static bool build(plan_t *self, err_t *err)
            (self->jvm || build_driver(self, err));
 }
 
-plan_t *plan_new(const json_t *app, const char *submission_id, const platform_t *platform,
-                 err_t *err)
+plan_t *plan_preview(const json_t *app, const char *submission_id, const platform_t *platform,
+                     err_t *err)
 {
     AUTO(plan) *self = xcalloc(1, sizeof *self);
     self->platform = platform;
@@ -174,6 +172,18 @@ plan_t *plan_new(const json_t *app, const char *submission_id, const platform_t 
         return TAKE(self);
     redact_err(err, app);
     err_wrap(err, PLAN_FAILURE);
+    return NULL;
+}
+
+plan_t *plan_new(const json_t *app, const char *submission_id, const platform_t *platform,
+                 err_t *err)
+{
+    AUTO(plan) *self = plan_preview(app, submission_id, platform, err);
+    if (!self || !self->jvm || platform_spark_version(platform))
+        return TAKE(self);
+    err_set(err, ERR_INVALID,
+            PLAN_FAILURE ": it is needed because %s, but $SPARK_HOME has no Spark",
+            str_or(plan_jvm_reason(self), "that engine was chosen"));
     return NULL;
 }
 
@@ -229,17 +239,24 @@ json_t *plan_masked_arguments(const plan_t *self)
     return arguments_new(app, masked, self->platform, NULL, NULL);
 }
 
-json_t *plan_command(const plan_t *self, const char *folder, json_t **files_p)
+static bool write_file(const char *folder, const char *name, const char *text, err_t *err)
+{
+    AUTO_STR path = xasprintf("%s/%s", folder, name);
+    return file_write(path, text, strlen(text), err);
+}
+
+json_t *plan_write_command(const plan_t *self, const char *folder, err_t *err)
 {
     json_auto_t *conf = conf_with_templates(self, folder);
     AUTO(buf) private = {0};
-    json_t *args = arguments_new(self->app, conf, self->platform, folder, &private);
-    *files_p = json_pack("{s:s}", ARGUMENTS_PROPERTIES_FILE, buf_str(&private));
+    json_auto_t *args = arguments_new(self->app, conf, self->platform, folder, &private);
     EACH_ROLE(role) {
         AUTO_STR text = template_text(self->templates[role]);
-        json_object_set_new(*files_p, conf_key(TEMPLATE_FILE, role).text, json_string(text));
+        if (!write_file(folder, conf_key(TEMPLATE_FILE, role).text, text, err))
+            return NULL;
     }
-    return args;
+    return write_file(folder, ARGUMENTS_PROPERTIES_FILE, buf_str(&private), err) ? TAKE(args)
+                                                                                 : NULL;
 }
 
 const char *plan_jvm_reason(const plan_t *self)

@@ -24,6 +24,9 @@ void plan_adopt_defaults(json_t *app, const char *text, const settings_t *settin
  * `platform` must outlive the plan. */
 plan_t *plan_new(const json_t *app, const char *submission_id, const platform_t *platform,
                  err_t *err);
+/* The same for showing only: it does not mind that there is no Spark to run. */
+plan_t *plan_preview(const json_t *app, const char *submission_id, const platform_t *platform,
+                     err_t *err);
 void plan_destroy(plan_t **self_p);
 
 typedef enum {
@@ -58,6 +61,6 @@ json_t *plan_commit(const plan_t *self);
 /* For the spark-submit engine. */
 const platform_t *plan_platform(const plan_t *self);
 const json_t *plan_application(const plan_t *self);
-/* The arguments, and in *files_p the files (names to text) that they expect in `folder`. Secret
- * conf values are in the files only. The caller owns both. */
-json_t *plan_command(const plan_t *self, const char *folder, json_t **files_p);
+/* Writes the templates, and the conf that is secret, into `folder`. Returns the arguments that go
+ * with them, which the caller owns, or NULL with err set. */
+json_t *plan_write_command(const plan_t *self, const char *folder, err_t *err);

@@ -1,0 +1,105 @@
+/* Manifest files. */
+#include "sparkctl/manifests.h"
+
+#include "common/base/file.h"
+#include "common/base/yaml.h"
+#include "common/spark/names.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *namespace;
+    manifest_fn *fn;
+    void *arg;
+    bool found, failed;
+} walk_t;
+
+static bool read_text(const char *file, buf_t *text, err_t *err)
+{
+    if (!str_eq(file, "-"))
+        return file_read(file, YAML_MAX_BYTES, text, err);
+    char block[1 << 16];
+    for (size_t size;
+         text->size <= YAML_MAX_BYTES && (size = fread(block, 1, sizeof block, stdin));)
+        buf_add(text, block, size);
+    return !ferror(stdin) || err_set(err, ERR_SYSTEM, "cannot be read");
+}
+
+static void visit(walk_t *walk, manifest_t manifest)
+{
+    if (str_ends(jx_str(manifest.object, "kind"), "List")) {
+        JX_EACH(item, jx_get(manifest.object, "items")) {
+            AUTO_STR prefix = xasprintf("%sitems[%zu].", manifest.prefix, item_index);
+            visit(walk, (manifest_t){manifest.file, item, manifest.lines, prefix});
+        }
+    } else if (str_starts(jx_str(manifest.object, "apiVersion"), SPARK_GROUP "/")) {
+        if (str_empty(jx_str(manifest.object, "metadata.namespace")))
+            jx_set_str(manifest.object, "metadata.namespace", walk->namespace);
+        walk->found = true;
+        walk->failed |= !walk->fn(walk->arg, &manifest);
+    }
+}
+
+static void visit_file(walk_t *walk, const char *file)
+{
+    const char *name = str_eq(file, "-") ? "<stdin>" : file;
+    AUTO(buf) text = {0};
+    err_t err = {0};
+    json_auto_t *lines = NULL;
+    json_auto_t *documents =
+        read_text(file, &text, &err) ? yaml_read(buf_str(&text), text.size, &lines, &err) : NULL;
+    if (!documents) {
+        fprintf(stderr, "%s: error: %s\n", name, err.text);
+        walk->failed = true;
+    }
+    JX_EACH(document, documents) {
+        /* Aliases share values, which an edit of one must not reach. */
+        json_auto_t *object = json_deep_copy(document);
+        visit(walk, (manifest_t){name, object, json_array_get(lines, document_index), ""});
+    }
+}
+
+bool manifests_each(const json_t *files, const char *namespace, manifest_fn *fn, void *arg)
+{
+    walk_t walk = {.namespace = namespace, .fn = fn, .arg = arg};
+    JX_EACH(file, files)
+        visit_file(&walk, json_string_value(file));
+    if (!walk.found && !walk.failed)
+        fputs("sparkctl: no object has an apiVersion in " SPARK_GROUP "\n", stderr);
+    return walk.found && !walk.failed;
+}
+
+/* The line of the field, or of the nearest one above it that the file has. */
+static json_int_t line_of(const manifest_t *self, const char *path)
+{
+    /* The table writes a map's key as it does a field: a[b.c] is a.b.c. */
+    AUTO(buf) key = {0};
+    buf_puts(&key, self->prefix);
+    for (bool in_key = false; *path; path++) {
+        bool opens = *path == '[' && path[1 + strspn(path + 1, "0123456789")] != ']';
+        bool closes = *path == ']' && in_key;
+        in_key = opens || (in_key && !closes);
+        if (!closes)
+            buf_putc(&key, opens ? '.' : *path);
+    }
+    while (key.size && !json_object_get(self->lines, key.data)) {
+        size_t size = key.size - 1;
+        while (size && !strchr(".[", key.data[size]))
+            size--;
+        buf_truncate(&key, size);
+    }
+    return json_integer_value(json_object_get(self->lines, buf_str(&key)));
+}
+
+static void report(const manifest_t *self, const json_t *list, const char *level, FILE *out)
+{
+    JX_EACH(problem, list)
+        fprintf(out, "%s:%lld: %s: %s\n", self->file, line_of(self, jx_str(problem, "path")), level,
+                jx_str(problem, "text"));
+}
+
+void manifest_report(const manifest_t *self, const problems_t *problems, FILE *out)
+{
+    report(self, problems->errors, "error", out);
+    report(self, problems->warnings, "warning", out);
+}
