@@ -12,6 +12,8 @@ static void compare(diff_t *diff, const json_t *before, const json_t *after);
 /* Either value may be NULL. */
 static void compare_member(diff_t *diff, const char *key, const json_t *before, const json_t *after)
 {
+    if (!json_is_object(before) && !json_is_array(before) && json_equal(before, after))
+        return;
     size_t outer = diff->pointer.size;
     buf_putc(&diff->pointer, '/');
     for (; *key; key++) {
@@ -53,7 +55,8 @@ static void compare_arrays(diff_t *diff, const json_t *before, const json_t *aft
     /* The patched array is `after` up to `to`, and then `before` from `from`. */
     for (size_t from = 0, to = 0; from < json_array_size(before) || to < json_array_size(after);) {
         const json_t *old = json_array_get(before, from), *new = json_array_get(after, to);
-        if (old && new && !corresponds(old, new)) {
+        bool same = json_equal(old, new);
+        if (!same && old && new && !corresponds(old, new)) {
             size_t insertions = distance_to(old, after, to),
                    removals = distance_to(new, before, from);
             if (removals < insertions)
@@ -61,7 +64,8 @@ static void compare_arrays(diff_t *diff, const json_t *before, const json_t *aft
             else if (insertions != SIZE_MAX)
                 old = NULL;
         }
-        compare_item(diff, to, old, new);
+        if (!same)
+            compare_item(diff, to, old, new);
         from += old != NULL;
         to += new != NULL;
     }
@@ -91,4 +95,16 @@ json_t *patch_between(const json_t *before, const json_t *after)
     compare(&diff, before, after);
     buf_destroy(&diff.pointer);
     return diff.operations;
+}
+
+json_t *patch_copy(json_t *value)
+{
+    if (!json_is_object(value) && !json_is_array(value))
+        return json_incref(value);
+    json_t *copy = json_is_object(value) ? json_object() : json_array();
+    JX_MEMBERS(key, member, value)
+        json_object_set_new_nocheck(copy, key, patch_copy(member));
+    JX_EACH(item, value)
+        json_array_append_new(copy, patch_copy(item));
+    return copy;
 }

@@ -2,6 +2,7 @@
 
 #include "common/spark/customise.h"
 #include "webhook/lookup.h"
+#include "webhook/patch.h"
 
 #include <stdlib.h>
 
@@ -41,7 +42,7 @@ static void customise(const pods_t *self, review_t *review, const json_t *app)
         return;
     }
     json_object_set_new(review->held, "spec", spec);
-    json_auto_t *pod = json_deep_copy(review->held);
+    json_auto_t *pod = patch_copy(review->held);
     bool driver = str_eq(label(pod, LABEL_ROLE), role_name(ROLE_DRIVER));
     customise_pod(pod, app, driver ? ROLE_DRIVER : ROLE_EXECUTOR, self->settings);
     review_answer_changed(review, review->held, pod);

@@ -4,6 +4,7 @@
 #include "common/spark/defaults.h"
 #include "common/spark/validate_connect.h"
 #include "common/spark/validate_schedule.h"
+#include "webhook/patch.h"
 #include "webhook/quota.h"
 
 #include <string.h>
@@ -52,7 +53,7 @@ static void give_defaults(review_t *review)
     bool unstarted = !state.size || raw_is(state, "") || raw_is(state, "INVALIDATING");
     bool wanted = review->hook->kind == &KIND_APPLICATION && unstarted && !keeps_spec(review);
     json_auto_t *before = wanted ? review_parse(review, review->object) : NULL;
-    json_auto_t *after = json_deep_copy(before);
+    json_auto_t *after = patch_copy(before);
     if (json_is_object(jx_get(after, "spec")))
         defaults_apply(jx_get(after, "spec"));
     if (after)

@@ -69,7 +69,7 @@ TEST(applying_the_patch_gives_the_other_value)
     for (int round = 0; round < 3000; round++) {
         json_auto_t *before = json_pack("[o]", random_value(&seed, 1 + round % 4));
         json_auto_t *after = json_pack("[o]", random_value(&seed, 1 + round % 4));
-        json_auto_t *patch = patch_between(before, after), *patched = json_deep_copy(before);
+        json_auto_t *patch = patch_between(before, after), *patched = patch_copy(before);
         JX_EACH(operation, patch)
             apply(patched, operation);
         ck_assert_msg(json_equal(patched, after), "round %d", round);
