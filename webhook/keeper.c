@@ -170,7 +170,7 @@ static void end_round(keeper_t *self, int64_t wait)
         wait = clock_backoff(self->failed_rounds, min64(wait, 500), wait);
     else
         str_destroy(&self->complaint);
-    alarm_set(self->alarm, self->again ? min64(wait, SOON_MS) : wait);
+    alarm_set(self->alarm, self->again && !self->failed ? min64(wait, SOON_MS) : wait);
 }
 
 static bool next_configuration(keeper_t *self)

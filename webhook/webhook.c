@@ -9,7 +9,6 @@
 #include "webhook/resources.h"
 #include "webhook/serving.h"
 
-#include <event2/http.h>
 #include <stdlib.h>
 
 enum {
@@ -18,6 +17,7 @@ enum {
     /* The API server drops an idle connection after 90 s. Were we first, a review could be lost. */
     IDLE_TIMEOUT_S = 120,
     DRAIN_STEP_MS = 50,
+    LONGEST_DRAIN_MS = 6000, /* No review waits longer. */
 };
 
 typedef struct {
@@ -27,7 +27,8 @@ typedef struct {
     keeper_t *keeper;
     pods_t *pods;
     alarm_t *drain;
-    bool was_idle; /* No review has been open since the last step of the drain. */
+    int64_t stop_by; /* On the steady clock, once draining. */
+    bool was_idle;   /* No review has been open since the last step of the drain. */
 } webhook_t;
 
 static metric_t expiry = {"piezo_webhook_certificate_expiry_timestamp_seconds", METRIC_GAUGE,
@@ -44,7 +45,7 @@ static void on_request(void *arg, http_request_t *request)
     review_t *review = review_open(hook, request);
     if (!review)
         return;
-    evhttp_connection_set_timeout(evhttp_request_get_connection(request), IDLE_TIMEOUT_S);
+    http_keep_connection(request, self->stop_by ? 0 : IDLE_TIMEOUT_S);
     self->was_idle = false;
     if (hook->kind == &KIND_POD)
         pods_review(self->pods, review);
@@ -86,7 +87,9 @@ static bool listen_for_reviews(webhook_t *self, err_t *err)
 void webhook_drain(void *arg)
 {
     webhook_t *self = arg;
-    if (self->was_idle)
+    if (!self->stop_by)
+        self->stop_by = clock_steady() + LONGEST_DRAIN_MS;
+    if (self->was_idle || clock_steady() > self->stop_by)
         loop_stop(EXIT_SUCCESS);
     self->was_idle = !review_unanswered();
     alarm_set(self->drain, DRAIN_STEP_MS);

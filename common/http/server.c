@@ -1,5 +1,6 @@
 #include "common/http/server.h"
 
+#include "common/base/log.h"
 #include "common/base/loop.h"
 
 #include <errno.h>
@@ -33,6 +34,19 @@ static struct bufferevent *new_tls_connection(struct event_base *base, void *arg
         abort(); /* evhttp would serve this client in plain text. */
     bufferevent_openssl_set_allow_dirty_shutdown(connection, 1);
     return connection;
+}
+
+static void resume_accepting(evutil_socket_t unused, short what, void *listener)
+{
+    evconnlistener_enable(listener);
+}
+
+/* Out of descriptors, the listener stays readable, and would spin. */
+static void pause_accepting(struct evconnlistener *listener, void *arg)
+{
+    log_warn("cannot accept a connection: %s; trying again in a second", strerror(errno));
+    evconnlistener_disable(listener);
+    event_base_once(loop_base(), -1, EV_TIMEOUT, resume_accepting, listener, &(struct timeval){1});
 }
 
 static struct evconnlistener *listen_at(const char *host, const char *port)
@@ -87,6 +101,7 @@ http_server_t *http_server_new(const http_spec_t *spec, err_t *err)
     evhttp_set_timeout(self->http, spec->timeout_s);
     evhttp_set_gencb(self->http, on_request, self);
     evhttp_bind_listener(self->http, listener);
+    evconnlistener_set_error_cb(listener, pause_accepting);
     return self;
 }
 
@@ -121,6 +136,14 @@ raw_t http_body(http_request_t *request)
 {
     struct evbuffer *body = evhttp_request_get_input_buffer(request);
     return raw_of((const char *)evbuffer_pullup(body, -1), evbuffer_get_length(body));
+}
+
+void http_keep_connection(http_request_t *request, int idle_s)
+{
+    if (idle_s)
+        evhttp_connection_set_timeout(evhttp_request_get_connection(request), idle_s);
+    else
+        evhttp_add_header(evhttp_request_get_output_headers(request), "Connection", "close");
 }
 
 void http_reply(http_request_t *request, int status, const char *content_type, const char *body)

@@ -23,6 +23,7 @@ typedef struct {
 http_server_t *http_server_new(const http_spec_t *spec, err_t *err);
 /* New connections use `tls`; open ones carry on. */
 void http_server_set_tls(http_server_t *self, SSL_CTX *tls);
+/* Only once the loop has stopped for good. */
 void http_server_destroy(http_server_t **self_p);
 
 /* Without the query. */
@@ -30,4 +31,6 @@ const char *http_path(http_request_t *request) NEVER_NULL;
 bool http_is_post(http_request_t *request);
 /* Valid until the reply. */
 raw_t http_body(http_request_t *request);
+/* Lets the request's connection idle this long from now on. With 0, it closes after the reply. */
+void http_keep_connection(http_request_t *request, int idle_s);
 void http_reply(http_request_t *request, int status, const char *content_type, const char *body);

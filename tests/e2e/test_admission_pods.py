@@ -1,13 +1,15 @@
 """The pod hook, and how the webhook stands up to a stalled API server and to bad clients."""
 
 import contextlib
+import os
+import resource
 import signal
 import socket
 import time
 
 import pytest
 
-from harness import DRIVER_CONTAINER, ApiError, application
+from harness import DRIVER_CONTAINER, ApiError, application, wait_for
 from harness.webhooks import POD_HOOK, VALIDATING_HOOK, patch_of, review_of, spark_pod
 
 SETTINGS = {
@@ -135,3 +137,32 @@ def test_stalled_clients_are_dropped_and_others_do_not_notice(webhooks, connecti
         assert halfway.sock.recv(1) == b""
     # A connection that has been of use is kept while it is idle.
     assert webhooks.review(connection, VALIDATING_HOOK, application())["allowed"]
+
+
+def test_running_out_of_descriptors_passes_quietly(webhooks):
+    webhook = webhooks.start(command=["piezo-webhook"])
+    limit = len(os.listdir(f"/proc/{webhook.pid}/fd")) + 10
+    resource.prlimit(webhook.pid, resource.RLIMIT_NOFILE, (limit, limit))
+    with contextlib.ExitStack() as crowd:
+        for _ in range(30):
+            crowd.enter_context(socket.create_connection(("127.0.0.1", webhooks.port)))
+        webhook.wait_for_log("cannot accept a connection")
+    with contextlib.closing(webhooks.connect()) as connection:
+        assert webhooks.review(connection, VALIDATING_HOOK, application())["allowed"]
+    assert len(webhook.logs().splitlines()) < 40
+
+
+def test_a_review_under_way_is_answered_before_the_webhook_stops(cluster, webhooks, apps):
+    webhook = webhooks.start(command=["piezo-webhook"])
+    apps.create(executor=SETTINGS)
+    server = cluster.processes["kube-apiserver"]
+    with contextlib.closing(webhooks.connect()) as waiting:
+        server.send_signal(signal.SIGSTOP)
+        try:
+            waiting.request("POST", POD_HOOK, review_of(spark_pod(), webhooks.name))
+            webhook.process.terminate()
+            wait_for(lambda: webhook.probe("/readyz") == 503, "the drain to begin")
+        finally:
+            server.send_signal(signal.SIGCONT)
+        assert b'"patch":' in waiting.getresponse().read()
+    assert webhook.wait() == 0
