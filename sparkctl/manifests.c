@@ -48,6 +48,9 @@ static void visit_file(walk_t *walk, const char *file)
     json_auto_t *lines = NULL;
     json_auto_t *documents =
         read_text(file, &text, &err) ? yaml_read(buf_str(&text), text.size, &lines, &err) : NULL;
+    /* JSON may hold characters that YAML may not. */
+    if (!documents && str_starts(text.data, "{"))
+        documents = json_pack("[o]", jx_parse(text.data, text.size, &(err_t){0}));
     if (!documents) {
         fprintf(stderr, "%s: error: %s\n", name, err.text);
         walk->failed = true;

@@ -106,6 +106,8 @@ int render_command(int argc, char **argv)
     int status = offline_parse(&options, flags, usage, argc, argv);
     if (status >= 0)
         return status;
+    if (*options.write_to)
+        options.settings.submit_engine = "spark-submit";
     err_t err = {0};
     AUTO(platform) *platform = platform_new(&options.settings, options.master, &err);
     if (!platform) {

@@ -58,7 +58,7 @@ json_t *plan_objects(const plan_t *self);
 /* The conf ConfigMap, without which the driver cannot start. */
 json_t *plan_commit(const plan_t *self);
 
-/* For the spark-submit engine. */
+/* For a plan that needs a JVM. */
 const platform_t *plan_platform(const plan_t *self);
 const json_t *plan_application(const plan_t *self);
 /* Writes the templates, and the conf that is secret, into `folder`. Returns the arguments that go

@@ -1,0 +1,1 @@
+"""Compares the native engine with the real spark-submit."""

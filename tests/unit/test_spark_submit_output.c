@@ -1,0 +1,38 @@
+/* The cause of a failed spark-submit. */
+#include "submitter/spark_submit_output.h"
+#include "tests/unit/unit.h"
+
+#define UNCAUGHT "INFO starting\nException in thread \"main\" "
+#define FRAME "\n\tat a.B.c(B.java:1)"
+#define ANSWER(code)                                                                               \
+    UNCAUGHT "KubernetesClientException: Message: no. Received status: Status(apiVersion=v1, "     \
+             "code=" code ", details=null)." FRAME
+
+static const struct {
+    const char *errors, *cause;
+    err_kind_t kind;
+} rows[] = {
+    {UNCAUGHT "X: two\nlines" FRAME "\nCaused by: Y: root" FRAME "\nINFO bye\n",
+     "X: two lines; caused by Y: root", ERR_INVALID},
+    {"Error: Unrecognized option\nUsage: spark-submit\n", "Error: Unrecognized option",
+     ERR_INVALID},
+    {UNCAUGHT "X: bad value hunter2" FRAME, "X: bad value *****", ERR_INVALID},
+    {UNCAUGHT "X: the user wrote code=409" FRAME, "X: the user wrote code=409", ERR_INVALID},
+    {ANSWER("409"), "driver pod already exist", ERR_INVALID},
+    {ANSWER("403"), "KubernetesClientException: Message: no.", ERR_INVALID},
+    {ANSWER("503"), "KubernetesClientException: Message: no.", ERR_TRANSIENT},
+    {UNCAUGHT "KubernetesClientException: x" FRAME "\nCaused by: ConnectException" FRAME,
+     "KubernetesClientException: x; caused by ConnectException", ERR_TRANSIENT},
+    {"", "it ended with exit code 1", ERR_INVALID},
+};
+
+TEST_ROWS(the_message_is_the_cause_and_not_the_stack, COUNT_OF(rows))
+{
+    json_auto_t *secrets = unit_json("{'password':'hunter2'}");
+    spark_submit_end_t end = {0};
+    spark_submit_explain(rows[_i].errors, 1, secrets, &end);
+    AUTO_STR expected = xasprintf("failed to run spark-submit: %s", rows[_i].cause);
+    ck_assert_str_eq(end.err.text, expected);
+    ck_assert_int_eq(end.err.kind, rows[_i].kind);
+    ck_assert(end.conflict == unit_contains(expected, "already exist"));
+}
