@@ -53,10 +53,18 @@ json_t *driver_config_map(const driver_t *self, const char *name, json_t *data)
 }
 
 /* Spark draws its ids at random. Ours have the same shape, and derive from the submission. */
+app_id_t plan_app_id(const char *submission_id)
+{
+    app_id_t id;
+    snprintf(id.text, sizeof id.text, "spark-%.32s",
+             digest_sha256(submission_id, strlen(submission_id)).text);
+    return id;
+}
+
 static void derive_names(driver_t *self)
 {
     hex_t hash = digest_sha256(self->submission_id, strlen(self->submission_id));
-    snprintf(self->app_id, sizeof self->app_id, "spark-%.32s", hash.text);
+    self->app_id = plan_app_id(self->submission_id);
     snprintf(self->unique, sizeof self->unique, "%.16s", hash.text + 32);
     size_t size = 0;
     for (const char *at = self->name; *at && size < 63; at++)

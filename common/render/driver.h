@@ -1,7 +1,7 @@
 /* The native engine: a driver being built by the same steps, in the same order, as in Spark's
  * KubernetesDriverBuilder. Its conf has passed check_conf, so few steps can fail. */
 #pragma once
-#include "common/render/platform.h"
+#include "common/render/plan.h"
 #include "common/spark/conf.h"
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     /* Shared between the steps. */
     json_t *container;
     int line;
-    char app_id[40]; /* "spark-" and 32 digits. */
+    app_id_t app_id;
     char unique[17];
     char prefix[96]; /* Of the other objects' names. */
 } driver_t;

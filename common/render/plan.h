@@ -50,6 +50,13 @@ const json_t *plan_webhook_settings(const plan_t *self);
 /* The equivalent spark-submit command line, secrets masked. The caller owns the array. */
 json_t *plan_masked_arguments(const plan_t *self);
 
+typedef struct {
+    char text[40];
+} app_id_t;
+
+/* Spark's application id for a native submission: "spark-" and 32 digits. */
+app_id_t plan_app_id(const char *submission_id);
+
 /* The native engine's objects, in the order of creation; NULL if the plan needs a JVM.
  * Each has apiVersion, kind, metadata.name and metadata.namespace. */
 json_t *plan_pod(const plan_t *self);

@@ -29,7 +29,7 @@ static void copy_entries(const driver_t *self, const char *prefix, bool with_ids
     json_auto_t *entries = conf_with_prefix(self->conf, prefix);
     JX_MEMBERS(key, value, entries)
         if (with_ids && strstr(json_string_value(value), "{{")) {
-            AUTO_STR half = replace(json_string_value(value), "{{APP_ID}}", self->app_id);
+            AUTO_STR half = replace(json_string_value(value), "{{APP_ID}}", self->app_id.text);
             AUTO_STR whole = replace(half, "{{EXECUTOR_ID}}", "");
             json_object_set_new(jx_object(object, path), key, jx_string(whole));
         } else {
@@ -56,7 +56,7 @@ static void put_labels(const driver_t *self, json_t *object, const char *path)
     json_t *labels = jx_object(object, path);
     AUTO_STR version = version_label(self);
     jx_set_str(labels, "spark-version", version);
-    jx_set_str(labels, LABEL_SPARK_APP_ID, self->app_id);
+    jx_set_str(labels, LABEL_SPARK_APP_ID, self->app_id.text);
     jx_set(labels, "spark-app-name",
            json_stringn(self->prefix, strlen(self->prefix) - strlen(self->unique) - 1));
     jx_set_str(labels, LABEL_ROLE, "driver");
@@ -120,7 +120,7 @@ static void put_ports_and_env(driver_t *self)
 
     driver_add_env(self, "SPARK_USER",
                    platform_user(self->platform, jx_str(self->spec, "proxyUser")));
-    driver_add_env(self, "SPARK_APPLICATION_ID", self->app_id);
+    driver_add_env(self, "SPARK_APPLICATION_ID", self->app_id.text);
     json_auto_t *variables = conf_with_prefix(self->conf, K8S "driverEnv.");
     JX_MEMBERS(name, value, variables)
         driver_add_env(self, name, json_string_value(value));
@@ -177,7 +177,7 @@ bool step_basic(driver_t *self, err_t *err)
 
     AUTO_STR factor = java_double_text(sizes_shared_factor(self->conf, language));
     driver_set_conf(self, K8S "memoryOverheadFactor", factor);
-    driver_set_conf(self, "spark.app.id", self->app_id);
+    driver_set_conf(self, "spark.app.id", self->app_id.text);
     driver_set_conf(self, K8S "submitInDriver", "true");
     return true;
 }
@@ -189,7 +189,7 @@ void step_service(driver_t *self)
     const char *name = strlen(preferred) <= LONGEST_LABEL ? preferred : shorter;
     json_t *service = driver_object(self, "Service", name);
     json_array_append_new(self->objects, service);
-    jx_set_str(service, "metadata.labels." LABEL_SPARK_APP_ID, self->app_id);
+    jx_set_str(service, "metadata.labels." LABEL_SPARK_APP_ID, self->app_id.text);
     copy_entries(self, K8S "driver.service.label.", false, service, "metadata.labels");
     copy_entries(self, K8S "driver.service.annotation.", false, service, "metadata.annotations");
     jx_set_str(service, "spec.clusterIP", "None");

@@ -1,7 +1,6 @@
 /* The files that a driver is given: Hadoop's and Kerberos' configuration, the executors' template,
  * and the conf folder with spark.properties. */
 #include "common/render/driver.h"
-#include "common/render/plan.h"
 #include "common/spark/java.h"
 
 #include <stdlib.h>

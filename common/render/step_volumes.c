@@ -39,7 +39,7 @@ static void add_claim(driver_t *self, const char *name, const json_t *keys)
         jx_set(claim, "metadata.labels", conf_with_prefix(keys, "label."));
         jx_set(claim, "metadata.annotations", conf_with_prefix(keys, "annotation."));
     }
-    jx_set_str(claim, "metadata.labels." LABEL_SPARK_APP_ID, self->app_id);
+    jx_set_str(claim, "metadata.labels." LABEL_SPARK_APP_ID, self->app_id.text);
     bool legacy = java_is_true(conf_get(self->conf, K8S "legacy.useReadWriteOnceAccessMode"));
     jx_set(claim, "spec",
            json_pack("{s:s, s:[s], s:{s:{s:s}}}", "storageClassName", class, "accessModes",
@@ -92,7 +92,7 @@ void step_volumes(driver_t *self)
 
 static json_t *add_scratch_volumes(driver_t *self)
 {
-    const char *id = self->app_id + strlen("spark-");
+    const char *id = self->app_id.text + strlen("spark-");
     AUTO_STR fallback = xasprintf("/var/data/spark-%.8s-%.4s-%.4s-%.4s-%.12s", id, id + 8, id + 12,
                                   id + 16, id + 20);
     json_t *folders = java_split(

@@ -102,7 +102,7 @@ static json_t *mask(const json_t *value, bool secret, json_t *secrets);
 
 static json_t *mask_string(const json_t *value, bool secret, json_t *secrets)
 {
-    const char *text = json_string_value(value);
+    const char *text = str_or(json_string_value(value), "");
     AUTO_STR masked = mask_inline(text, secrets);
     if (secret && secrets)
         remember(secrets, text, strlen(text));
