@@ -40,7 +40,8 @@ static void add_claim(driver_t *self, const char *name, const json_t *keys)
         jx_set(claim, "metadata.annotations", conf_with_prefix(keys, "annotation."));
     }
     jx_set_str(claim, "metadata.labels." LABEL_SPARK_APP_ID, self->app_id.text);
-    bool legacy = java_is_true(conf_get(self->conf, K8S "legacy.useReadWriteOnceAccessMode"));
+    bool legacy = java_is_true(driver_conf(self, K8S "legacy.useReadWriteOnceAccessMode",
+                                           self->line < SPARK_4_0 ? "true" : "false"));
     jx_set(claim, "spec",
            json_pack("{s:s, s:[s], s:{s:{s:s}}}", "storageClassName", class, "accessModes",
                      legacy ? "ReadWriteOnce" : "ReadWriteOncePod", "resources", "requests",
