@@ -1,6 +1,8 @@
 /* sparkctl validate: the checks of admission, on files. */
 #include "common/spark/validate.h"
 #include "common/base/text.h"
+#include "common/spark/validate_connect.h"
+#include "common/spark/validate_schedule.h"
 #include "sparkctl/commands.h"
 #include "sparkctl/manifests.h"
 #include "sparkctl/offline.h"
@@ -17,18 +19,14 @@ static bool validate_one(void *arg, const manifest_t *manifest)
 {
     const settings_t *settings = arg;
     const json_t *object = manifest->object;
-    const char *kind = jx_str(object, "kind"), *namespace = jx_str(object, "metadata.namespace");
+    const char *kind = jx_str(object, "kind");
     AUTO(problems) problems = {0};
     if (str_eq(kind, "SparkApplication")) {
         validate_application(object, settings, &problems);
     } else if (str_eq(kind, "ScheduledSparkApplication")) {
-        validate_name(object, &problems);
-        validate_spec(jx_get(object, "spec.template"), "spec.template", namespace, settings,
-                      &problems);
+        validate_schedule(object, settings, &problems);
     } else if (str_eq(kind, "SparkConnect")) {
-        validate_name(object, &problems);
-        validate_spark_conf(jx_get(object, "spec.sparkConf"), "spec.sparkConf", namespace, settings,
-                            &problems);
+        validate_connect(object, settings, &problems);
     } else {
         problems_error(&problems, "kind",
                        "is not SparkApplication, ScheduledSparkApplication or SparkConnect");

@@ -36,8 +36,10 @@ struct plan {
 static check_t check_of(const json_t *app, const json_t *conf, const settings_t *settings,
                         problems_t *problems)
 {
-    return (check_t){
-        jx_get(app, "spec"), conf, "spec", jx_str(app, "metadata.namespace"), settings, problems};
+    check_t check = check_new(jx_get(app, "spec"), "spec", jx_str(app, "metadata.namespace"),
+                              settings, problems);
+    check.conf = conf;
+    return check;
 }
 
 static bool fail_with(const problems_t *problems, err_t *err)
@@ -73,7 +75,8 @@ static bool choose_engine(plan_t *self, err_t *err)
 
     AUTO(problems) problems = {0};
     json_auto_t *tenants = self->jvm ? conf_of_spec(jx_get(self->app, "spec")) : NULL;
-    check_t check = check_of(self->app, tenants ? tenants : self->conf, self->settings, &problems);
+    AUTO(check)
+    check = check_of(self->app, tenants ? tenants : self->conf, self->settings, &problems);
     (self->jvm ? check_jvm_boundary : check_conf)(&check);
     return !problems_failed(&problems) || fail_with(&problems, err);
 }
@@ -215,7 +218,7 @@ static bool is_adoptable(const char *key, json_t *value, const settings_t *setti
     json_auto_t *app = json_pack("{s:{s:s, s:{s:O}}}", "spec", "mainApplicationFile", NO_MAIN_FILE,
                                  "sparkConf", key, value);
     AUTO(problems) problems = {0};
-    check_t check = check_of(app, jx_get(app, "spec.sparkConf"), settings, &problems);
+    AUTO(check) check = check_of(app, jx_get(app, "spec.sparkConf"), settings, &problems);
     check_boundary(&check);
     return str_starts(key, "spark.") && !str_eq(key, K8S "namespace") &&
            !str_eq(key, K8S "driver.pod.name") && !problems_failed(&problems) &&

@@ -7,6 +7,17 @@
 #include <stdio.h>
 #include <string.h>
 
+check_t check_new(const json_t *spec, const char *path, const char *namespace,
+                  const settings_t *settings, problems_t *problems)
+{
+    return (check_t){spec, NULL, path, namespace, settings, problems, json_object()};
+}
+
+void check_destroy(check_t *self)
+{
+    json_decref(TAKE(self->origins));
+}
+
 path_t check_field(const check_t *self, const char *format, ...)
 {
     va_list args;
@@ -20,7 +31,9 @@ path_t check_field(const check_t *self, const char *format, ...)
 
 path_t check_key(const check_t *self, const char *key)
 {
-    AUTO_STR origin = self->spec ? conf_origin(self->spec, key) : NULL;
+    if (self->spec && !json_object_size(self->origins))
+        conf_origins(self->spec, self->origins);
+    const char *origin = conf_get(self->origins, key);
     if (origin)
         return check_field(self, "%s", origin);
     path_t path;

@@ -11,7 +11,13 @@ typedef struct {
     const char *namespace;
     const settings_t *settings;
     problems_t *problems;
+    json_t *origins; /* Filled when the first message needs it. */
 } check_t;
+
+/* Declare one with AUTO(check). */
+check_t check_new(const json_t *spec, const char *path, const char *namespace,
+                  const settings_t *settings, problems_t *problems);
+void check_destroy(check_t *self);
 
 typedef struct {
     char text[400];
@@ -28,6 +34,8 @@ bool check_is_choice(const char *text, const char *choices);
 bool check_is_dns_label(const char *text);
 bool check_is_dns_name(const char *text);
 
+/* That no list is so long that comparing its entries would stall the process. */
+bool check_lengths(const check_t *self);
 /* The types of the fields, their ranges, and those that are required. */
 void check_shape(const check_t *self);
 /* What spark-submit, or the API server after it, would refuse. */

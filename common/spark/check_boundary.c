@@ -7,9 +7,12 @@
 
 #include <string.h>
 
-/* Each pattern is a whole name, or a prefix followed by '*'. */
+/* Each pattern is a whole name, or a prefix followed by '*'. A ${reference} could become any name.
+ */
 static bool is_listed(const json_t *patterns, const char *name)
 {
+    if (strstr(name, "${"))
+        return false;
     JX_EACH(item, patterns) {
         const char *pattern = json_string_value(item);
         if (str_ends(pattern, "*") ? strncmp(name, pattern, strlen(pattern) - 1) == 0
@@ -49,7 +52,9 @@ static bool is_sound_key(const char *key)
     for (const char *at = key; *at; at++)
         if (*at == '=' || (unsigned char)*at < ' ')
             return false;
-    return true;
+    /* Hadoop trims its keys, so these would stand for others. */
+    return !str_starts(key, "spark.hadoop. ") &&
+           !(str_starts(key, "spark.hadoop.") && str_ends(key, " "));
 }
 
 void check_forbidden_keys(const check_t *self)
@@ -68,7 +73,8 @@ void check_forbidden_keys(const check_t *self)
     JX_MEMBERS(key, value, self->conf)
         if (!is_sound_key(key))
             problems_error(self->problems, check_key(self, key).text,
-                           "a key that holds '=' or a control character is not allowed");
+                           "a key that holds '=' or a control character, or a Hadoop key with "
+                           "spaces around it, is not allowed");
 }
 
 /* Judged by its text alone, so whatever could lead elsewhere (a parent, an escape, a glob's

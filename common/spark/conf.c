@@ -15,8 +15,7 @@ typedef struct {
     const json_t *spec;
     const json_t *app; /* NULL for a spec alone. */
     const char *submission_id;
-    const char *traced; /* The key whose origin is wanted, or NULL. */
-    char *origin;
+    json_t *origins; /* NULL unless they are wanted. */
 } builder_t;
 
 /* A field and its key. A key that ends in a dot is the prefix for a map's entries. */
@@ -114,10 +113,9 @@ static void put(builder_t *self, const char *prefix, const char *name, const cha
     buf_puts(&key, prefix);
     buf_puts(&key, name);
     json_object_set_new_nocheck(self->conf, key.data, jx_string(value));
-    if (self->traced && str_eq(key.data, self->traced)) {
-        str_destroy(&self->origin);
-        self->origin = entry ? xasprintf("%s[%s]", field, entry) : xstrdup(field);
-    }
+    if (self->origins)
+        json_object_set_new(self->origins, key.data,
+                            entry ? json_sprintf("%s[%s]", field, entry) : jx_string(field));
 }
 
 /* NULL for what is unset or empty. */
@@ -313,11 +311,9 @@ json_t *conf_of_submission(const json_t *app, const char *submission_id)
         &(builder_t){.spec = jx_get(app, "spec"), .app = app, .submission_id = submission_id});
 }
 
-char *conf_origin(const json_t *spec, const char *key)
+void conf_origins(const json_t *spec, json_t *origins)
 {
-    builder_t builder = {.spec = spec, .traced = key};
-    json_decref(build(&builder));
-    return builder.origin;
+    json_decref(build(&(builder_t){.spec = spec, .origins = origins}));
 }
 
 language_t conf_language(const json_t *spec)

@@ -21,9 +21,9 @@ extern const char *const conf_file_lists[];
 json_t *conf_of_spec(const json_t *spec);
 /* The same with what identifies one submission: namespace, pod name and labels. */
 json_t *conf_of_submission(const json_t *app, const char *submission_id);
-/* The field that set `key`, relative to the spec ("driver.memory", "sparkConf[spark.x]"), or
- * NULL if none did. It builds the conf again, so it is for messages. The caller frees it. */
-char *conf_origin(const json_t *spec, const char *key);
+/* Fills `origins` with the field that set each key, relative to the spec: "driver.memory",
+ * "sparkConf[spark.x]". It builds the conf again, so it is for messages. */
+void conf_origins(const json_t *spec, json_t *origins);
 
 /* Spark goes by the main file's ending, not by spec.type. */
 language_t conf_language(const json_t *spec);

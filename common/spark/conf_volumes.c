@@ -11,6 +11,7 @@
 json_t *conf_volumes(const json_t *conf, role_t role)
 {
     json_t *volumes = json_array();
+    json_auto_t *by_prefix = json_object();
     conf_key_t base = conf_key(K8S "%s.volumes.", role);
     JX_MEMBERS(key, value, conf) {
         const char *type = str_starts(key, base.text) ? key + strlen(base.text) : NULL;
@@ -19,11 +20,12 @@ json_t *conf_volumes(const json_t *conf, role_t role)
             continue;
         const char *end = strchrnul(dot + 1, '.');
         AUTO_STR prefix = xasprintf("%.*s.", (int)(end - key), key);
-        json_t *volume = jx_find(volumes, "prefix", prefix);
+        json_t *volume = json_object_get(by_prefix, prefix);
         if (!volume) {
             volume = json_pack("{s:s%, s:s%, s:s, s:{}}", "type", type, (size_t)(dot - type),
                                "name", dot + 1, (size_t)(end - dot - 1), "prefix", prefix, "keys");
             json_array_append_new(volumes, volume);
+            json_object_set(by_prefix, prefix, volume);
         }
         json_object_set(jx_get(volume, "keys"), end + (*end == '.'), value);
     }
@@ -90,14 +92,14 @@ static void check_volume(const check_t *self, const json_t *volume)
 void check_conf_volumes(const check_t *self, role_t role)
 {
     json_auto_t *volumes = conf_volumes(self->conf, role);
-    json_auto_t *paths = json_array();
+    json_auto_t *paths = json_object();
     JX_EACH(volume, volumes) {
         check_volume(self, volume);
         const char *path = jx_map_str(volume, "keys", "mount.path");
-        if (jx_has(paths, path))
+        if (path && json_object_get(paths, path))
             problems_refuse(self->problems, path_of(self, volume, "mount.path").text,
                             "another volume is mounted at %s", path);
         else if (path)
-            jx_push_str(paths, path);
+            json_object_set_new(paths, path, json_true());
     }
 }

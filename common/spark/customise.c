@@ -200,13 +200,12 @@ static void add_limits(const target_t *self)
 
 static void add_monitoring(const target_t *self)
 {
+    if (!monitoring_exposes(self->spec, self->role))
+        return;
     if (monitoring_has_config_map(self->spec)) {
-        /* Both roles read spark.metrics.conf, whether or not they are exposed. */
         AUTO_STR name = names_monitoring_config_map(self->app);
         mount_config_map(self, name, NULL, MONITORING_FOLDER);
     }
-    if (!monitoring_exposes(self->spec, self->role))
-        return;
     json_auto_t *port =
         json_pack("{s:s, s:I, s:s}", "name",
                   str_or(jx_str(self->spec, "monitoring.prometheus.portName"), "jmx-exporter"),

@@ -40,8 +40,9 @@ static bool when_order_matters(const json_t *spec, role_t role, const json_t *en
         if (str_starts(name, "SPARK_EXECUTOR_") || str_starts(name, "SPARK_DRIVER_") ||
             jx_map_str(fields, "envVars", name) || in_spark_conf(spec, prefix, name))
             return true;
-        for (const char *at = jx_str(variable, "value"); at && (at = strstr(at, "$(")); at++) {
+        for (const char *at = jx_str(variable, "value"); at && (at = strstr(at, "$("));) {
             AUTO_STR wanted = xstrndup(at + 2, strcspn(at + 2, ")"));
+            at += 2 + strlen(wanted);
             if (str_starts(wanted, "SPARK_") || jx_map_str(fields, "envVars", wanted) ||
                 in_spark_conf(spec, prefix, wanted))
                 return true;

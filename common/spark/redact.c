@@ -112,12 +112,12 @@ static json_t *mask_string(const json_t *value, bool secret, json_t *secrets)
 static json_t *mask_array(const json_t *array, json_t *secrets)
 {
     json_t *copy = json_array();
-    const char *before = NULL;
+    const char *before = "";
     JX_EACH(item, array) {
         bool flag_value =
             str_starts(before, "-") && !strchr(before, '=') && redact_is_secret_name(before);
         json_array_append_new(copy, mask(item, flag_value, secrets));
-        before = json_string_value(item);
+        before = str_or(json_string_value(item), "");
     }
     return copy;
 }

@@ -142,7 +142,7 @@ static void check_spec(check_t *self, const char *wish)
 {
     set_mode(self->settings, self->problems);
     check_shape(self);
-    if (!json_is_object(self->spec))
+    if (!json_is_object(self->spec) || !check_lengths(self))
         return;
     json_auto_t *conf = conf_of_spec(self->spec);
     self->conf = conf;
@@ -167,8 +167,8 @@ static void check_spec(check_t *self, const char *wish)
 void validate_spec(const json_t *spec, const char *path, const char *namespace,
                    const settings_t *settings, problems_t *problems)
 {
-    check_spec(&(check_t){spec, NULL, path, namespace, settings, problems},
-               route_wish(NULL, settings));
+    AUTO(check) check = check_new(spec, path, namespace, settings, problems);
+    check_spec(&check, route_wish(NULL, settings));
 }
 
 void validate_application(const json_t *app, const settings_t *settings, problems_t *problems)
@@ -176,15 +176,16 @@ void validate_application(const json_t *app, const settings_t *settings, problem
     validate_name(app, problems);
     validate_annotations(app, settings, problems);
     const char *namespace = jx_str(app, "metadata.namespace");
-    check_spec(&(check_t){jx_get(app, "spec"), NULL, "spec", namespace, settings, problems},
-               route_wish(app, settings));
+    AUTO(check) check = check_new(jx_get(app, "spec"), "spec", namespace, settings, problems);
+    check_spec(&check, route_wish(app, settings));
 }
 
 void validate_spark_conf(const json_t *conf, const char *path, const char *namespace,
                          const settings_t *settings, problems_t *problems)
 {
     set_mode(settings, problems);
-    check_t check = {NULL, conf, path, namespace, settings, problems};
+    AUTO(check) check = check_new(NULL, path, namespace, settings, problems);
+    check.conf = conf;
     if (conf && !json_is_null(conf) && !json_is_object(conf))
         problems_error(problems, path, "must be a map");
     JX_MEMBERS(key, value, conf)

@@ -86,6 +86,8 @@ static const row_t always[] = {
     {K("kerberos.krb5.path", "/own/x"), "--allow-local-path"},
     {CONF("spark.yarn.keytab", "/own/x"), "--allow-local-path"},
     {K("driver.pod.featureSteps", "a.B"), "--allow-class"},
+    {K("driver.pod.featureSteps", "a.${spark.x}"), "--allow-class", "--allow-class=a.*"},
+    {"'hadoopConf':{'fs.file.impl ':'a.B'}", "spaces around it"},
     {K("driver.pod.featureSteps", "a.B"), NULL, "--allow-class=a.*"},
     {"'deps':{'packages':['a:b:1'],'jars':['s3a://b/a.jar']}", NULL},
     {"'deps':{'packages':['a:b:1']}", "--allow-submit-packages", JVM},
@@ -134,6 +136,26 @@ TEST(every_problem_is_reported_at_once)
         json_array_append(paths, jx_get(problem, "path"));
     assert_json(paths, "['metadata.name','metadata.annotations[piezo/run-timeout]',"
                        "'metadata.annotations[piezo/retain]','spec.mode','spec.driver.memory']");
+}
+
+TEST(a_huge_spec_gets_a_bounded_answer)
+{
+    AUTO(settings) *settings = unit_settings(NULL);
+    json_auto_t *app = unit_application("");
+    for (int i = 0; i < 20000; i++) {
+        AUTO_STR key = xasprintf("spark.kubernetes.driver.volumes.nfs.v%d.mount.path", i);
+        json_object_set_new(jx_object(app, "spec.sparkConf"), key, json_string("/"));
+    }
+    AUTO(problems) many = {0};
+    validate_application(app, settings, &many);
+    ck_assert_uint_eq(json_array_size(many.errors), 100);
+
+    for (int i = 0; i < 1001; i++)
+        json_array_append_new(jx_array(app, "spec.driver.env"), unit_json("{'name':'A'}"));
+    AUTO(problems) one = {0};
+    validate_application(app, settings, &one);
+    AUTO_STR text = problems_text(&one);
+    ck_assert_str_eq(text, "spec.driver.env: has more than 1000 entries");
 }
 
 TEST(a_template_and_a_bare_conf_report_under_their_own_paths)

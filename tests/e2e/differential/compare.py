@@ -82,7 +82,9 @@ def normalised(objects: Objects, exact_order: bool) -> Objects:
             _pod(item, exact_order)
         else:
             item["metadata"].pop("ownerReferences", None)
-    return sorted(result, key=lambda i: (i["kind"], i["metadata"]["name"], json.dumps(i.get("spec"))))
+    return sorted(
+        result, key=lambda i: (i["kind"], i["metadata"]["name"], json.dumps(i.get("spec")))
+    )
 
 
 def differences(native: Any, real: Any, path: str = "") -> list[str]:
