@@ -127,8 +127,7 @@ bool curve_secure(curve_t *self, zsock_t *socket, const char *endpoint, bool lis
     if (!str_starts(endpoint, "tcp://"))
         return err_set(err, ERR_INVALID, "\"%s\" is not tcp://HOST:PORT", endpoint);
     if (!self)
-        return err_set(err, ERR_INVALID, "%s: tcp without CURVE is refused; give "
-                       "--curve-secret-key-file (sparkctl keygen makes one)", endpoint);
+        return err_set(err, ERR_INVALID, "%s: " CURVE_REQUIRED, endpoint);
     zsock_set_curve_secretkey(socket, self->secret.text);
     if (!listens) {
         zsock_set_curve_publickey(socket, self->public.text);

@@ -5,6 +5,9 @@
 
 #include <czmq.h>
 
+#define CURVE_REQUIRED                                                                             \
+    "tcp without CURVE is refused; give --curve-secret-key-file (sparkctl keygen makes one)"
+
 typedef struct curve curve_t;
 
 /* Empty `server_key_file` and `allowed_keys_file` stand for this side's own public key, so one

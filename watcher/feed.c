@@ -39,7 +39,8 @@ static void publish(feed_t *self, message_type_t type, json_t *fields, raw_t pay
 
 static void on_begin(void *arg, const kube_kind_t *kind, const char *namespace)
 {
-    publish(arg, MSG_BEGIN, json_pack("{s:s, s:s}", "resource", kind->plural, "namespace", namespace),
+    publish(arg, MSG_BEGIN,
+            json_pack("{s:s, s:s}", "resource", kube_resource(kind), "namespace", namespace),
             NO_PAYLOAD);
 }
 
@@ -48,14 +49,15 @@ static void on_object(void *arg, const kube_kind_t *kind, raw_t object, bool del
     feed_t *self = arg;
     AUTO(buf) cut = {0};
     cut_object(&cut, kind, object, self->process->settings->metrics_labels);
-    publish(self, MSG_CHANGE, json_pack("{s:s, s:b}", "resource", kind->plural, "deleted", deleted),
+    publish(self, MSG_CHANGE,
+            json_pack("{s:s, s:b}", "resource", kube_resource(kind), "deleted", deleted),
             (raw_t){cut.data, cut.size});
 }
 
 static void on_end(void *arg, const kube_kind_t *kind, const char *namespace, bool watched)
 {
     publish(arg, MSG_END,
-            json_pack("{s:s, s:s, s:b}", "resource", kind->plural, "namespace", namespace,
+            json_pack("{s:s, s:s, s:b}", "resource", kube_resource(kind), "namespace", namespace,
                       "watched", watched),
             NO_PAYLOAD);
 }
@@ -85,7 +87,8 @@ static void on_message(void *arg, const peer_t *from, const message_t *message)
     } else if (message->type != MSG_CREDIT) {
         return;
     } else if (!str_eq(epoch, self->epoch) || !peer_equal(from, &self->subscriber)) {
-        channel_send(self->channel, from, MSG_RESET, json_pack("{s:s}", "epoch", epoch), NO_PAYLOAD);
+        channel_send(self->channel, from, MSG_RESET, json_pack("{s:s}", "epoch", epoch),
+                     NO_PAYLOAD);
     } else {
         self->credited = jx_int(message->fields, "seq", 0);
         self->credited_bytes = jx_int(message->fields, "bytes", 0);

@@ -70,7 +70,7 @@ static void on_listed(void *arg)
 {
     stream_t *self = arg;
     self->complained = 0;
-    metric_add(&resyncs, LABELS("resource", self->kind->plural), 1);
+    metric_add(&resyncs, LABELS("resource", kube_resource(self->kind)), 1);
     end(self, true);
 }
 
@@ -87,7 +87,8 @@ static const char *cure_for(const stream_t *self, int status)
         return "grant list and watch on them (the Helm chart has the RBAC), or limit the "
                "operator with --namespaces";
     case 404:
-        return "install the CRDs: kubectl apply -f deploy/crds";
+        return self->kind->qualified ? "ignore this unless that scheduler is in use"
+                                     : "install the CRDs: kubectl apply -f deploy/crds";
     default:
         return "check the API server's health";
     }
@@ -97,7 +98,7 @@ static void on_failed(void *arg, const kube_reply_t *reply)
 {
     stream_t *self = arg;
     streams_t *all = self->all;
-    metric_add(&failures, LABELS("resource", self->kind->plural), 1);
+    metric_add(&failures, LABELS("resource", kube_resource(self->kind)), 1);
     int64_t now = clock_steady(), patience = all->settings->cache_sync_timeout;
     bool refused = reply->status == 403 || reply->status == 404 || reply->status == 400;
     bool unwatched = self->optional && refused;
@@ -108,7 +109,7 @@ static void on_failed(void *arg, const kube_reply_t *reply)
                 (unwatched || (now >= all->next_complaint && (ever_synced || !refused)));
     if (fatal || news)
         log_write(fatal ? LEVEL_ERROR : LEVEL_WARN, NULL, "cannot watch %s in %s%s: %s; %s",
-                  self->kind->plural, *self->namespace ? "the namespace " : "the cluster",
+                  kube_resource(self->kind), *self->namespace ? "the namespace " : "the cluster",
                   self->namespace, reply->error, cure_for(self, reply->status));
     if (fatal)
         loop_stop(EXIT_MISCONFIGURED);
@@ -130,7 +131,7 @@ static void add(streams_t *all, const kube_kind_t *kind, const char *namespace,
     self->watch = watch_new(all->kube, path, all->settings->watch_timeout, &handler, self);
     SLIST_INSERT_HEAD(&all->list, self, link);
     all->unended++;
-    metric_add(&failures, LABELS("resource", kind->plural), 0);
+    metric_add(&failures, LABELS("resource", kube_resource(kind)), 0);
 }
 
 static void add_namespace(streams_t *self, const char *namespace)
@@ -144,6 +145,11 @@ static void add_namespace(streams_t *self, const char *namespace)
     add(self, &KIND_INGRESS, namespace, LABEL_APP_NAME, true);
     if (self->settings->enable_driver_pdb)
         add(self, &KIND_BUDGET, namespace, LABEL_LAUNCHED "=true", true);
+    if (!self->settings->enable_batch_scheduler)
+        return;
+    add(self, &KIND_VOLCANO_GROUP, namespace, LABEL_CREATED "=true", true);
+    if (json_array_size(self->settings->kube_scheduler_names))
+        add(self, &KIND_PLUGINS_GROUP, namespace, LABEL_CREATED "=true", true);
 }
 
 streams_t *streams_new(kube_t *kube, const settings_t *settings, const streams_handler_t *handler,

@@ -20,8 +20,10 @@ const kube_kind_t KIND_QUOTA = {"v1", "ResourceQuota", "resourcequotas"};
 const kube_kind_t KIND_INGRESS = {"networking.k8s.io/v1", "Ingress", "ingresses"};
 const kube_kind_t KIND_BUDGET = {"policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"};
 const kube_kind_t KIND_LEASE = {"coordination.k8s.io/v1", "Lease", "leases"};
-const kube_kind_t KIND_VOLCANO_GROUP = {"scheduling.volcano.sh/v1beta1", "PodGroup", "podgroups"};
-const kube_kind_t KIND_PLUGINS_GROUP = {"scheduling.x-k8s.io/v1alpha1", "PodGroup", "podgroups"};
+const kube_kind_t KIND_VOLCANO_GROUP = {"scheduling.volcano.sh/v1beta1", "PodGroup", "podgroups",
+                                        "podgroups.scheduling.volcano.sh"};
+const kube_kind_t KIND_PLUGINS_GROUP = {"scheduling.x-k8s.io/v1alpha1", "PodGroup", "podgroups",
+                                        "podgroups.scheduling.x-k8s.io"};
 const kube_kind_t KIND_MUTATING_HOOKS = {"admissionregistration.k8s.io/v1",
                                          "MutatingWebhookConfiguration",
                                          "mutatingwebhookconfigurations"};
@@ -47,10 +49,15 @@ const kube_kind_t *kube_kind_of(const json_t *object)
     return NULL;
 }
 
-const kube_kind_t *kube_kind_named(const char *plural)
+const char *kube_resource(const kube_kind_t *kind)
+{
+    return str_or(kind->qualified, kind->plural);
+}
+
+const kube_kind_t *kube_kind_named(const char *resource)
 {
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (str_eq(kinds[i]->plural, plural))
+        if (str_eq(kube_resource(kinds[i]), resource))
             return kinds[i];
     return NULL;
 }

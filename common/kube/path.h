@@ -4,6 +4,7 @@
 
 typedef struct {
     const char *api_version, *kind, *plural;
+    const char *qualified; /* Stands in for a plural that two kinds share. */
 } kube_kind_t;
 
 extern const kube_kind_t KIND_APPLICATION, KIND_SCHEDULE, KIND_CONNECT, KIND_POD, KIND_SERVICE,
@@ -13,8 +14,9 @@ extern const kube_kind_t KIND_APPLICATION, KIND_SCHEDULE, KIND_CONNECT, KIND_POD
 
 /* By the object's apiVersion and kind, or NULL. */
 const kube_kind_t *kube_kind_of(const json_t *object);
-/* The first with this plural, or NULL. */
-const kube_kind_t *kube_kind_named(const char *plural);
+/* A name that no other kind has, and the kind of such a name, or NULL. */
+const char *kube_resource(const kube_kind_t *kind);
+const kube_kind_t *kube_kind_named(const char *resource);
 
 /* An empty namespace is the whole cluster, and a NULL name the collection. */
 char *kube_path(const kube_kind_t *kind, const char *namespace, const char *name);

@@ -8,11 +8,30 @@
 /* A kubelet's or a scheduler's message can be long, and there may be many pods. */
 #define MAX_MESSAGE 1024
 
-enum { NAME, NAMESPACE, UID, VERSION, CREATED, DELETED, GENERATION, LABELS, ANNOTATIONS, OWNERS, META };
+enum {
+    NAME,
+    NAMESPACE,
+    UID,
+    VERSION,
+    CREATED,
+    DELETED,
+    GENERATION,
+    LABELS,
+    ANNOTATIONS,
+    OWNERS,
+    META
+};
 
-static const char *const metadata_keys[META + 1] = {
-    "name",       "namespace", "uid",         "resourceVersion", "creationTimestamp",
-    "deletionTimestamp", "generation", "labels", "annotations", "ownerReferences"};
+static const char *const metadata_keys[META + 1] = {"name",
+                                                    "namespace",
+                                                    "uid",
+                                                    "resourceVersion",
+                                                    "creationTimestamp",
+                                                    "deletionTimestamp",
+                                                    "generation",
+                                                    "labels",
+                                                    "annotations",
+                                                    "ownerReferences"};
 
 static const raw_t yes = {"true", 4};
 
@@ -43,7 +62,8 @@ static void put_message(buf_t *out, const char *key, raw_t value)
     raw_put(out, key, (raw_t){quoted.data, quoted.size});
 }
 
-/* Of the annotations, only ours are kept: others, such as kubectl's, can be as large as the spec. */
+/* Of the annotations, only ours are kept: others, such as kubectl's, can be as large as the spec.
+ */
 static void cut_resource(buf_t *out, const raw_t *metadata)
 {
     open_member(out, "metadata");
@@ -51,7 +71,8 @@ static void cut_resource(buf_t *out, const raw_t *metadata)
         raw_put(out, metadata_keys[i], metadata[i]);
     open_member(out, "annotations");
     raw_t key, value;
-    for (raw_cursor_t at = raw_enter(metadata[ANNOTATIONS], '{'); raw_next_member(&at, &key, &value);)
+    for (raw_cursor_t at = raw_enter(metadata[ANNOTATIONS], '{');
+         raw_next_member(&at, &key, &value);)
         if (key.size > 7 && memcmp(key.at, "\"piezo/", 7) == 0)
             put_member(out, key, value);
     buf_puts(out, "}}");
@@ -77,7 +98,7 @@ static void put_identity(buf_t *out, const raw_t *metadata)
     raw_put(out, "digest", raw_member(metadata[ANNOTATIONS], ANNOTATION_DIGEST));
 }
 
-/* Label keys match with '-' read as '_'. */
+/* Label keys match with '-', '.' and '/' read as '_'. */
 static bool is_metric_label(raw_t key, const json_t *wanted)
 {
     JX_EACH(item, wanted) {
@@ -85,7 +106,7 @@ static bool is_metric_label(raw_t key, const json_t *wanted)
         size_t same = 0, length = strlen(name);
         while (key.size == length + 2 && same < length &&
                (name[same] == key.at[same + 1] ||
-                (strchr("-_", name[same]) && strchr("-_", key.at[same + 1]))))
+                (strchr("-_./", name[same]) && strchr("-_./", key.at[same + 1]))))
             same++;
         if (same && same == length)
             return true;
@@ -97,8 +118,10 @@ static void put_labels(buf_t *out, raw_t labels, const json_t *metric_labels)
 {
     static const char *const names[] = {"app", "connect", "submission", "role", "sparkAppID"};
     raw_t values[COUNT_OF(names)], key, value;
-    raw_pick(labels, RAW_KEYS(LABEL_APP_NAME, LABEL_CONNECT_NAME, LABEL_SUBMISSION_ID, LABEL_ROLE,
-                              LABEL_SPARK_APP_ID), values);
+    raw_pick(labels,
+             RAW_KEYS(LABEL_APP_NAME, LABEL_CONNECT_NAME, LABEL_SUBMISSION_ID, LABEL_ROLE,
+                      LABEL_SPARK_APP_ID),
+             values);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         raw_put(out, names[i], values[i]);
     if (json_array_size(metric_labels) == 0)
@@ -158,10 +181,21 @@ static void put_conditions(buf_t *out, raw_t conditions)
 
 static void cut_pod(buf_t *out, raw_t spec, raw_t status)
 {
-    enum { PHASE, REASON, MESSAGE, IP, CONDITIONS, CONTAINERS, INIT, FIELDS };
+    enum {
+        PHASE,
+        REASON,
+        MESSAGE,
+        IP,
+        CONDITIONS,
+        CONTAINERS,
+        INIT,
+        FIELDS
+    };
     raw_t field[FIELDS], parts[2], end[3];
-    raw_pick(status, RAW_KEYS("phase", "reason", "message", "podIP", "conditions",
-                              "containerStatuses", "initContainerStatuses"), field);
+    raw_pick(status,
+             RAW_KEYS("phase", "reason", "message", "podIP", "conditions", "containerStatuses",
+                      "initContainerStatuses"),
+             field);
     raw_put(out, "phase", field[PHASE]);
     raw_put(out, "reason", field[REASON]);
     put_message(out, "message", field[MESSAGE]);

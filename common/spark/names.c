@@ -44,6 +44,16 @@ json_t *names_owner_reference(const json_t *owner, bool controller)
     return reference;
 }
 
+json_t *names_companion(const json_t *owner, const kube_kind_t *kind, const char *name)
+{
+    bool of_connect = str_eq(jx_str(owner, "kind"), KIND_CONNECT.kind);
+    return json_pack(
+        "{s:s, s:s, s:{s:s, s:s?, s:{s:s, s:s?}, s:[o]}}", "apiVersion", kind->api_version, "kind",
+        kind->kind, "metadata", "name", name, "namespace", jx_str(owner, "metadata.namespace"),
+        "labels", LABEL_CREATED, "true", of_connect ? LABEL_CONNECT_NAME : LABEL_APP_NAME,
+        jx_str(owner, "metadata.name"), "ownerReferences", names_owner_reference(owner, true));
+}
+
 bool names_owned_by(const json_t *metadata, const char *uid)
 {
     return jx_find(jx_get(metadata, "ownerReferences"), "uid", uid) != NULL;

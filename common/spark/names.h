@@ -1,7 +1,7 @@
 /* The labels, annotations and object names that clients of the Kubeflow operator rely on.
  * `app` is always a whole SparkApplication. The caller frees every string and value returned. */
 #pragma once
-#include "common/base/jx.h"
+#include "common/kube/path.h"
 
 #define SPARK_GROUP "sparkoperator.k8s.io"
 #define LABEL_APP_NAME SPARK_GROUP "/app-name"
@@ -26,5 +26,8 @@ char *names_monitoring_config_map(const json_t *app);
 
 /* An owner reference to any of our resources. `controller` also blocks the owner's deletion. */
 json_t *names_owner_reference(const json_t *owner, bool controller);
+/* The start of an object that an application or a SparkConnect controls: its kind, name, owner and
+ * the labels that the operator finds it by. */
+json_t *names_companion(const json_t *owner, const kube_kind_t *kind, const char *name);
 /* Whether the object with this metadata lists `uid` among its owners. */
 bool names_owned_by(const json_t *metadata, const char *uid);

@@ -1,0 +1,16 @@
+/* The words of "job" and "result" messages. */
+#pragma once
+
+#define ENGINE_NATIVE "native"
+#define ENGINE_JVM "spark-submit"
+
+/* A complete driver exists. Its id is the result's, which for an adopted one is not the job's. */
+#define OUTCOME_SUBMITTED "submitted"
+/* The application cannot be submitted as it is, and nothing of the attempt is left. */
+#define OUTCOME_FAILED "failed"
+/* The application has changed since the job was made. No driver of this job can start. */
+#define OUTCOME_STALE "stale"
+/* An earlier pod or object must go first. */
+#define OUTCOME_BLOCKED "blocked"
+/* A passing fault. Part of the set may exist, and the same job will complete it. */
+#define OUTCOME_RETRY "retry"

@@ -1,0 +1,379 @@
+/* The state machine of a SparkApplication. A pass makes at most one transition, so clients see
+ * every state. docs/lifecycle.md has the diagram. */
+#include "reconciler/decide/attempt.h"
+
+#include "common/base/clock.h"
+#include "common/spark/submission_id.h"
+#include "proto/job.h"
+
+#include <string.h>
+
+#define MAX_ERROR 4096
+#define APP_EVENT(self, warning, reason, format, ...)                                              \
+    decision_event((self)->out, warning, "SparkApplication" reason, "SparkApplication %s " format, \
+                   (self)->name, ##__VA_ARGS__)
+
+bool attempt_owns(const attempt_t *self, const pod_t *pod)
+{
+    /* A pod made with no owner is known by its submission id. */
+    return *pod->owner_uid ? str_eq(pod->owner_uid, jx_str(self->view->object, "metadata.uid"))
+                           : *self->id && str_eq(pod->submission, self->id);
+}
+
+const char *attempt_error(const attempt_t *self)
+{
+    return str_or(jx_str(self->stored, "applicationState.errorMessage"), "");
+}
+
+void attempt_move(attempt_t *self, state_t state, const char *error)
+{
+    AUTO_STR bounded = str_empty(error) ? NULL : xstrndup(error, strnlen(error, MAX_ERROR));
+    jx_set_str(self->out->status, "applicationState.state", state_name(state));
+    jx_set_str(self->out->status, "applicationState.errorMessage", bounded);
+    jx_object(self->out->status, "driverInfo");
+}
+
+static void count(attempt_t *self, const char *counter, int64_t step)
+{
+    int64_t value = max64(min64(jx_int(self->out->status, counter, 0), INT32_MAX - 1), 0) + step;
+    jx_set(self->out->status, counter, value > 0 ? json_integer(value) : NULL);
+}
+
+/* Moves on, and forgets the attempt's pods. */
+static void reset(attempt_t *self, state_t state)
+{
+    json_t *status = self->out->status;
+    json_object_del(status, "sparkApplicationId");
+    json_object_del(status, "executorState");
+    json_object_del(status, "driverInfo");
+    if (state == STATE_PENDING_RERUN) {
+        json_object_del(status, "terminationTime");
+        APP_EVENT(self, true, "PendingRerun", "is pending rerun");
+    }
+    attempt_move(self, state, NULL);
+}
+
+/* Returns whether a driver still exists. Executors need only be on their way out. */
+static bool tear_down(attempt_t *self, action_type_t driver_deletion)
+{
+    bool remains = false;
+    for (size_t i = 0; i < self->view->pod_count; i++) {
+        const pod_t *pod = self->view->pods[i];
+        if (pod->gone || !attempt_owns(self, pod))
+            continue;
+        bool is_driver = pod->role == POD_DRIVER;
+        decision_delete_pod(self->out, pod, is_driver ? driver_deletion : ACTION_DELETE_POD);
+        remains |= is_driver || pod_is_live(pod);
+    }
+    return remains;
+}
+
+static void record_result(attempt_t *self, const json_t *result)
+{
+    json_t *status = self->out->status;
+    reset(self, STATE_SUBMITTED);
+    json_object_del(status, "terminationTime");
+    jx_set_str(status, "submissionID", jx_str(result, "id"));
+    jx_set_str(status, "driverInfo.podName", jx_str(result, "pod"));
+    jx_set_str(status, "lastSubmissionAttemptTime", clock_format(self->view->now).text);
+    if (self->state == STATE_NEW)
+        APP_EVENT(self, false, "Added", "was added");
+    count(self, "submissionAttempts", 1);
+    if (!str_eq(jx_str(result, "outcome"), OUTCOME_SUBMITTED)) {
+        attempt_move(self, STATE_SUBMISSION_FAILED, jx_str(result, "error"));
+        decision_event(self->out, true, "SparkApplicationSubmissionFailed",
+                       "failed to submit SparkApplication %s: %s", self->name,
+                       jx_str(result, "error"));
+        return;
+    }
+    count(self, "executionAttempts", 1);
+    jx_set_str(status, "sparkApplicationId", jx_str(result, "sparkAppID"));
+    APP_EVENT(self, false, "Submitted", "was submitted successfully");
+    if (jx_str(result, "jvmReason"))
+        APP_EVENT(self, false, "EngineFallback", "needs spark-submit because %s",
+                  jx_str(result, "jvmReason"));
+    AUTO_STR warnings = jx_join(jx_get(result, "warnings"), "; ");
+    if (!str_empty(warnings))
+        APP_EVENT(self, true, "Warning", "has doubtful settings: %s", warnings);
+    AUTO_STR unserved = jx_join(jx_get(result, "webhookSettings"), ", ");
+    if (!str_empty(unserved) && !settings_has_webhook(self->view->settings))
+        APP_EVENT(self, true, "WebhookNeeded",
+                  "has settings that need the webhook, which is off: %s", unserved);
+}
+
+static bool may_be_submitting(state_t state)
+{
+    return state == STATE_NEW || state == STATE_PENDING_RERUN || state == STATE_RESUMING ||
+           state == STATE_SUBMISSION_FAILED;
+}
+
+/* A job whose result was lost comes before edits and suspension: its driver may have run. */
+static bool settle_last_job(attempt_t *self)
+{
+    if (!may_be_submitting(self->state))
+        return false;
+    for (size_t i = 0; i < self->view->pod_count; i++) {
+        const pod_t *pod = self->view->pods[i];
+        if (pod->role == POD_DRIVER && pod_is_live(pod) && attempt_owns(self, pod) &&
+            !str_eq(pod->submission, self->id))
+            self->out->unrecorded = pod->name;
+    }
+    self->out->submit = self->out->unrecorded || self->view->job_unsettled;
+    return self->out->submit;
+}
+
+/* Returns whether that decides the pass. */
+static bool notice_edit(attempt_t *self)
+{
+    const view_t *view = self->view;
+    /* With no attempt since the last edit, the next submission simply uses the newest spec. */
+    bool attempted = jx_int(self->stored, "submissionAttempts", 0) > 0 ||
+                     state_is_active(self->state) || state_has_verdict(self->state);
+    bool held = self->state == STATE_SUSPENDING ||
+                (self->state == STATE_SUSPENDED && jx_true(self->spec, "suspend"));
+    if (!attempted || self->state == STATE_NEW || self->state == STATE_INVALIDATING)
+        return false;
+    submission_fit_t fit = submission_id_fit(self->id, view->object, &view->hash);
+    bool absorbed = fit == FIT_BUT_SCHEDULING && settings_has_webhook(view->settings) &&
+                    settings_gate(view->settings, "PartialRestart");
+    if (fit == FIT_UNKNOWN || absorbed) {
+        self->out->baseline = submission_id_baseline(self->id, &view->hash);
+        if (absorbed)
+            APP_EVENT(self, false, "WebhookFieldsUpdated", "was edited; new executors will follow");
+        return true;
+    }
+    if (fit == FIT_EXACT || held)
+        return false;
+    attempt_move(self, STATE_INVALIDATING, NULL);
+    APP_EVENT(self, false, "SpecUpdateProcessed", "was edited, and will run again");
+    return true;
+}
+
+static void start_suspending(attempt_t *self)
+{
+    /* A job may have used the next id unseen. Recording that id keeps it from being used again. */
+    bool untouched =
+        self->state == STATE_NEW && jx_int(self->view->object, "metadata.generation", 0) <= 1;
+    if (may_be_submitting(self->state) && !untouched)
+        jx_set_str(self->out->status, "submissionID",
+                   submission_id_next(self->view->object, &self->view->hash).text);
+    attempt_move(self, STATE_SUSPENDING, NULL);
+    APP_EVENT(self, true, "Suspending", "is suspending");
+}
+
+static void finish(attempt_t *self, state_t state)
+{
+    attempt_move(self, state, attempt_error(self));
+    if (!jx_str(self->stored, "terminationTime"))
+        jx_set_str(self->out->status, "terminationTime", clock_format(self->view->now).text);
+    if (state == STATE_COMPLETED)
+        APP_EVENT(self, false, "Completed", "completed");
+    else
+        APP_EVENT(self, true, "Failed", "failed: %s", attempt_error(self));
+}
+
+static void submit_when_clear(attempt_t *self)
+{
+    if (jx_true(self->spec, "suspend"))
+        start_suspending(self);
+    else
+        self->out->submit = !tear_down(self, ACTION_DELETE_POD);
+}
+
+static void in_active(attempt_t *self)
+{
+    if (jx_true(self->spec, "suspend") && !(self->driver && pod_has_ended(self->driver)))
+        start_suspending(self);
+    else
+        driver_track(self);
+}
+
+static void in_succeeding(attempt_t *self)
+{
+    if (!str_eq(jx_str(self->spec, "restartPolicy.type"), "Always"))
+        finish(self, STATE_COMPLETED);
+    else
+        reset(self, STATE_PENDING_RERUN);
+}
+
+static void in_failure(attempt_t *self)
+{
+    int64_t due = policy_retry_at(self);
+    if (str_starts(attempt_error(self), MARK_TIMEOUT))
+        tear_down(self, ACTION_DELETE_POD);
+    if (!due) {
+        finish(self, STATE_FAILED);
+    } else if (self->view->now < due && !jx_true(self->spec, "suspend")) {
+        decision_wake(self->out, due);
+    } else if (self->state == STATE_SUBMISSION_FAILED) {
+        submit_when_clear(self);
+    } else {
+        count(self, "executionAttempts", policy_forgives(self) ? -1 : 0);
+        reset(self, STATE_PENDING_RERUN);
+    }
+}
+
+static void in_final(attempt_t *self)
+{
+    const view_t *view = self->view;
+    int64_t expiry = policy_expires_at(self);
+    if (expiry && view->now >= expiry) {
+        decision_act(self->out, (action_t){ACTION_DELETE_APPLICATION, self->name,
+                                           jx_str(view->object, "metadata.uid"),
+                                           jx_str(view->object, "metadata.resourceVersion")});
+        return;
+    }
+    if (expiry)
+        decision_wake(self->out, expiry);
+    const pod_t *driver = self->driver;
+    if (!policy_retains(self, self->state) || str_starts(attempt_error(self), MARK_TIMEOUT))
+        tear_down(self, ACTION_DELETE_POD);
+    else if (driver && pod_is_live(driver) && driver->phase == PHASE_RUNNING && driver->exited &&
+             !driver->stopping &&
+             policy_switch(view->object, "stop-sidecars", view->settings->stop_sidecars))
+        /* Past its deadline, the kubelet stops the containers and keeps the pod and its logs. */
+        decision_act(self->out, (action_t){ACTION_PATCH_POD, driver->name, driver->uid,
+                                           .body = json_pack("{s:{s:i}}", "spec",
+                                                             "activeDeadlineSeconds", 1)});
+}
+
+static void in_invalidating(attempt_t *self)
+{
+    static const char *const forgotten[] = {"submissionAttempts", "executionAttempts", "failedRuns",
+                                            "lastSubmissionAttemptTime"};
+    for (size_t i = 0; i < COUNT_OF(forgotten); i++)
+        json_object_del(self->out->status, forgotten[i]);
+    reset(self, STATE_PENDING_RERUN);
+}
+
+static void in_suspending(attempt_t *self)
+{
+    /* The deletion names the version that we saw, so a driver that ended first keeps its verdict.
+     */
+    const pod_t *driver = self->driver;
+    const char *name = jx_str(self->stored, "driverInfo.podName");
+    bool expected = !str_empty(name) && !jx_str(self->stored, "terminationTime");
+    bool running = expected && driver && pod_is_live(driver);
+    if (expected && !driver && !self->view->driver_absent) {
+        decision_act(self->out, (action_t){ACTION_READ_POD, name, self->id});
+    } else if (running && pod_has_ended(driver)) {
+        driver_track(self);
+    } else if (running) {
+        decision_delete_pod(self->out, driver, ACTION_DELETE_POD_IF_UNCHANGED);
+    } else {
+        reset(self, STATE_SUSPENDED);
+        APP_EVENT(self, true, "Suspended", "is suspended");
+    }
+}
+
+static void in_suspended(attempt_t *self)
+{
+    if (tear_down(self, ACTION_DELETE_POD) || jx_true(self->spec, "suspend"))
+        return;
+    attempt_move(self, STATE_RESUMING, NULL);
+    APP_EVENT(self, true, "Resuming", "is resuming");
+}
+
+static void (*const in_state[STATES])(attempt_t *self) = {
+    [STATE_NEW] = submit_when_clear,
+    [STATE_SUBMITTED] = in_active,
+    [STATE_RUNNING] = in_active,
+    [STATE_UNKNOWN] = in_active,
+    [STATE_SUCCEEDING] = in_succeeding,
+    [STATE_FAILING] = in_failure,
+    [STATE_COMPLETED] = in_final,
+    [STATE_FAILED] = in_final,
+    [STATE_SUBMISSION_FAILED] = in_failure,
+    [STATE_PENDING_RERUN] = submit_when_clear,
+    [STATE_INVALIDATING] = in_invalidating,
+    [STATE_SUSPENDING] = in_suspending,
+    [STATE_SUSPENDED] = in_suspended,
+    [STATE_RESUMING] = submit_when_clear,
+};
+
+/* A driver that lingered through its teardown can have made more executors. */
+static void sweep_superseded(attempt_t *self)
+{
+    for (size_t i = 0; i < self->view->pod_count; i++) {
+        const pod_t *pod = self->view->pods[i];
+        if (attempt_owns(self, pod) && !str_eq(pod->submission, self->id) && pod->submission)
+            decision_delete_pod(self->out, pod, ACTION_DELETE_POD);
+    }
+}
+
+/* A condition appears when it first holds. */
+static void set_conditions(attempt_t *self, state_t state)
+{
+    static const char *const reasons[STATES] = {
+        "New",          "Submitted",  "Running",   "Unknown",          "Succeeding",
+        "Failing",      "Completed",  "Failed",    "SubmissionFailed", "PendingRerun",
+        "Invalidating", "Suspending", "Suspended", "Resuming"};
+    json_t *status = self->out->status;
+    bool has_driver = jx_int(status, "executionAttempts", 0) > 0 &&
+                      (state_is_active(state) || state_has_verdict(state));
+    const struct {
+        const char *type;
+        bool holds;
+    } conditions[] = {{"Submitted", has_driver},
+                      {"Running", state == STATE_RUNNING},
+                      {"Complete", state == STATE_COMPLETED},
+                      {"Failed", state == STATE_FAILED},
+                      {"Suspended", state == STATE_SUSPENDED}};
+    for (size_t i = 0; i < COUNT_OF(conditions); i++) {
+        const char *type = conditions[i].type;
+        bool explains = conditions[i].holds && str_eq(type, "Failed");
+        if (conditions[i].holds || jx_find(jx_get(status, "conditions"), "type", type))
+            decision_condition(self->out, self->view, type, conditions[i].holds, reasons[state],
+                               explains ? jx_str(status, "applicationState.errorMessage") : "");
+    }
+    jx_set(status, "observedGeneration",
+           json_integer(jx_int(self->view->object, "metadata.generation", 0)));
+}
+
+static const pod_t *find_driver(const attempt_t *self)
+{
+    const pod_t *found = NULL;
+    const char *name = jx_str(self->stored, "driverInfo.podName");
+    for (size_t i = 0; i < self->view->pod_count; i++) {
+        const pod_t *pod = self->view->pods[i];
+        if (pod->role == POD_DRIVER && str_eq(str_or(pod->submission, ""), self->id) &&
+            (str_empty(name) || str_eq(pod->name, name)) && attempt_owns(self, pod) &&
+            (!found || found->gone))
+            found = pod;
+    }
+    return found;
+}
+
+void decide_application(const view_t *view, decision_t *out)
+{
+    decision_start(out, view);
+    const json_t *stored = jx_get(view->object, "status");
+    attempt_t self = {view,
+                      out,
+                      jx_get(view->object, "spec"),
+                      stored,
+                      view_name(view),
+                      str_or(jx_str(stored, "submissionID"), ""),
+                      state_in(stored)};
+    self.driver = find_driver(&self);
+    if (jx_get(view->object, "metadata.deletionTimestamp")) {
+        tear_down(&self, ACTION_DELETE_POD);
+        return;
+    }
+    bool verdict_due = state_is_active(self.state) && self.driver && pod_has_ended(self.driver);
+    if (view->result)
+        record_result(&self, view->result);
+    else if (!settle_last_job(&self) && (verdict_due || !notice_edit(&self)))
+        in_state[self.state](&self);
+    if (out->baseline)
+        return;
+
+    state_t state = state_in(out->status);
+    if (!view->result && (state_is_active(state) || state_has_verdict(state)))
+        executors_track(&self);
+    if (state_is_active(self.state))
+        sweep_superseded(&self);
+    surroundings_decide(&self);
+    if (state != STATE_NEW)
+        set_conditions(&self, state);
+}

@@ -1,0 +1,114 @@
+/* Deciding, apart from doing. Each controller is a function from a view of one resource to a
+ * decision, with no I/O and no clock.
+ *
+ * A decision's status and its actions are carried out side by side, and either can fail. So an
+ * action may rest only on the stored status, and a status only on what the view shows: the next
+ * pass sees what was done. */
+#pragma once
+#include "common/kube/path.h"
+#include "common/settings/settings.h"
+#include "common/spark/spec_hash.h"
+#include "common/spark/state.h"
+#include "reconciler/decide/pod.h"
+
+/* An object that the reconciler keeps beside a resource: a Service, an Ingress, a pod group. */
+typedef struct {
+    const kube_kind_t *kind;
+    char *name;
+    char uid[UID_SIZE]; /* Empty unless it exists. */
+    char owner_uid[UID_SIZE];
+    char digest[20], ip[48];
+    bool deleting;
+} companion_t;
+
+/* An application that a schedule started. */
+typedef struct {
+    const char *name, *uid;
+    state_t state;
+    int64_t created;
+    bool deleting;
+} run_t;
+
+typedef struct {
+    const settings_t *settings;
+    int64_t now; /* Unix milliseconds. */
+    const json_t *object;
+    spec_hash_t hash;
+    const pod_t *const *pods; /* Those labelled with its name, whoever owns them. */
+    size_t pod_count;
+    const companion_t *const *companions;
+    size_t companion_count;
+    const run_t *runs;
+    size_t run_count;
+    const char *refusal; /* Why the API server refused the last ACTION_CREATE, or NULL. */
+    const char *created; /* The name that one made, if the cache has not shown it yet. */
+
+    /* For an application. */
+    const json_t *result; /* Of a job, submitted or failed, that status does not show yet. */
+    bool job_unsettled;   /* A job may have left a driver that the cache does not show. */
+    bool driver_absent;   /* The API server has said so, for the submission in status. */
+} view_t;
+
+typedef enum {
+    ACTION_DELETE_POD,
+    ACTION_DELETE_POD_IF_UNCHANGED,
+    ACTION_PATCH_POD,
+    ACTION_READ_POD, /* Its `uid` is the submission id that view.driver_absent will be about. */
+    ACTION_CREATE,
+    ACTION_DELETE_APPLICATION,
+} action_type_t;
+
+typedef struct {
+    action_type_t type;
+    const char *name, *uid, *version; /* Borrowed from the view or the decision. */
+    json_t *body;                     /* Owned: the merge patch, or the object to create. */
+} action_t;
+
+/* The rest wait for the next pass. */
+#define MAX_ACTIONS 64
+
+typedef struct {
+    json_t *status; /* Starts as a copy of the stored one. */
+    json_t *events; /* {type, reason, message}, for when the status has been written. */
+    action_t actions[MAX_ACTIONS];
+    size_t action_count;
+    json_t *companions;    /* The objects that should exist. */
+    bool keeps_companions; /* Other Services, Ingresses and ConfigMaps stay too. */
+    int64_t wake_at;       /* When to look again though nothing changes, or 0. */
+
+    /* For an application. */
+    bool submit;
+    const char *unrecorded; /* The name of a driver that status does not mention. */
+    char *baseline;         /* A new value for that annotation. Then nothing else is decided. */
+    char *driver_name;
+} decision_t;
+
+/* The caller calls decision_destroy afterwards. */
+typedef void decide_fn(const view_t *view, decision_t *out);
+decide_fn decide_application, decide_schedule, decide_connect;
+
+typedef enum {
+    CHANGE_NONE,
+    CHANGE_EXECUTORS, /* Nothing else, so it can wait to be merged with the next. */
+    CHANGE_MAJOR,
+} change_t;
+
+/* Whether the status needs writing. Our additions alone do not count until the stored status shows
+ * that the CRD keeps them; under Kubeflow's, they would be written again and again. */
+change_t decision_change(const decision_t *self, const view_t *view);
+void decision_destroy(decision_t *self);
+
+/* For the controllers. */
+void decision_start(decision_t *self, const view_t *view);
+void decision_wake(decision_t *self, int64_t at);
+/* Consumes the action's body. */
+void decision_act(decision_t *self, action_t action);
+void decision_delete_pod(decision_t *self, const pod_t *pod, action_type_t how);
+void decision_event(decision_t *self, bool warning, const char *reason, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+/* Changes lastTransitionTime only along with the condition's truth. */
+void decision_condition(decision_t *self, const view_t *view, const char *type, bool holds,
+                        const char *reason, const char *message);
+/* One that exists and that the viewed resource owns, or NULL. */
+const companion_t *view_companion(const view_t *view, const kube_kind_t *kind, const char *name);
+const char *view_name(const view_t *view);

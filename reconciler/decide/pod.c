@@ -1,0 +1,117 @@
+#include "reconciler/decide/pod.h"
+
+#include "common/base/clock.h"
+
+#include <stdlib.h>
+
+static const char *const phases[] = {"Unknown", "Pending", "Running", "Succeeded", "Failed"};
+static const char *const roles[] = {"", "driver", "executor", "connect-server"};
+
+enum {
+    NAME,
+    UID,
+    VERSION,
+    OWNER,
+    SUBMISSION,
+    SPARK_APP_ID,
+    ROLE,
+    PHASE,
+    EXIT_CODE,
+    STARTED,
+    READY,
+    DELETING,
+    STOPPING,
+    IP,
+    EXIT_REASON,
+    FIRST_DETAIL,
+};
+
+static const char *const keys[] = {
+    "name",           "uid",   "resourceVersion", "ownerUID",   "submission",  "sparkAppID",
+    "role",           "phase", "exitCode",        "startedAt",  "ready",       "deleting",
+    "stopping",       "ip",    "exitReason",      "reason",     "message",     "waiting",
+    "waitingMessage", "image", "unschedulable",   "disruption", "memoryLimit", "digest",
+    "labels",         NULL};
+
+static uint8_t index_of(raw_t value, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (raw_is(value, names[i]))
+            return (uint8_t)i;
+    return 0;
+}
+
+static char *gather_details(const pod_t *self, const raw_t *values)
+{
+    AUTO(buf) details = {0};
+    buf_putc(&details, '{');
+    if (self->role == POD_SERVER)
+        raw_put(&details, keys[IP], values[IP]);
+    if (self->exit_code)
+        raw_put(&details, keys[EXIT_REASON], values[EXIT_REASON]);
+    for (size_t i = FIRST_DETAIL; keys[i]; i++)
+        raw_put(&details, keys[i], values[i]);
+    return details.size > 1 ? xasprintf("%s}", details.data) : NULL;
+}
+
+void pod_read(pod_t *self, raw_t summary)
+{
+    raw_t values[COUNT_OF(keys)];
+    raw_pick(summary, keys, values);
+    char started[40];
+    raw_copy(values[STARTED], started, sizeof started);
+    *self = (pod_t){
+        .name = raw_string(values[NAME]),
+        .submission = raw_string(values[SUBMISSION]),
+        .spark_app_id = raw_string(values[SPARK_APP_ID]),
+        .started_at = *started ? clock_parse(started) : 0,
+        .exit_code = (int32_t)raw_int(values[EXIT_CODE], 0),
+        .role = index_of(values[ROLE], roles, COUNT_OF(roles)),
+        .phase = index_of(values[PHASE], phases, COUNT_OF(phases)),
+        .exited = values[EXIT_CODE].size > 0,
+        .ready = raw_true(values[READY]),
+        .deleting = raw_true(values[DELETING]),
+        .stopping = raw_true(values[STOPPING]),
+    };
+    if (!self->name)
+        self->name = xstrdup("");
+    raw_copy(values[UID], self->uid, sizeof self->uid);
+    raw_copy(values[OWNER], self->owner_uid, sizeof self->owner_uid);
+    raw_copy(values[VERSION], self->version, sizeof self->version);
+    self->details = gather_details(self, values);
+}
+
+void pod_clear(pod_t *self)
+{
+    free(self->name);
+    free(self->submission);
+    free(self->spark_app_id);
+    free(self->details);
+    *self = (pod_t){0};
+}
+
+char *pod_detail(const pod_t *self, const char *name)
+{
+    return raw_string(raw_member(raw_of_str(self->details), name));
+}
+
+bool pod_has_detail(const pod_t *self, const char *name)
+{
+    return raw_member(raw_of_str(self->details), name).size > 0;
+}
+
+bool pod_has_ended(const pod_t *self)
+{
+    return self->phase == PHASE_SUCCEEDED || self->phase == PHASE_FAILED ||
+           (self->phase == PHASE_RUNNING && self->exited);
+}
+
+bool pod_is_live(const pod_t *self)
+{
+    return !self->gone && !self->deleting;
+}
+
+const char *phase_name(phase_t phase)
+{
+    return phases[phase];
+}

@@ -1,0 +1,52 @@
+/* What the reconciler keeps of a pod. */
+#pragma once
+#include "common/base/raw.h"
+
+#define UID_SIZE 40
+#define VERSION_SIZE 24
+
+typedef enum {
+    PHASE_UNKNOWN,
+    PHASE_PENDING,
+    PHASE_RUNNING,
+    PHASE_SUCCEEDED,
+    PHASE_FAILED,
+} phase_t;
+
+typedef enum {
+    POD_OTHER,
+    POD_DRIVER,
+    POD_EXECUTOR,
+    POD_SERVER,
+} pod_role_t;
+
+typedef struct {
+    char *name;
+    char *submission, *spark_app_id;
+    /* A JSON object of the summary's seldom-needed members, or NULL. See pod_detail. */
+    char *details;
+    char uid[UID_SIZE], owner_uid[UID_SIZE], version[VERSION_SIZE];
+    int64_t started_at; /* Of Spark's container. */
+    int32_t exit_code;
+    uint8_t role, phase;
+    bool exited; /* Spark's container has, whatever the others do. */
+    bool ready;
+    bool deleting;
+    bool stopping; /* Its sidecars were told to stop. */
+    bool gone;     /* It is kept for its last state. */
+} pod_t;
+
+/* Fills it from the payload of a "change" message. */
+void pod_read(pod_t *self, raw_t summary);
+/* Frees what it holds, and zeroes it. */
+void pod_clear(pod_t *self);
+
+/* One of reason, message, waiting, waitingMessage, image, unschedulable, disruption, exitReason,
+ * memoryLimit, ip and digest; or NULL. The caller frees it. */
+char *pod_detail(const pod_t *self, const char *name);
+bool pod_has_detail(const pod_t *self, const char *name);
+/* Whether Spark's part of it is over. */
+bool pod_has_ended(const pod_t *self);
+/* Whether it exists, and nobody has asked for it to go. */
+bool pod_is_live(const pod_t *self);
+const char *phase_name(phase_t phase);

@@ -1,0 +1,228 @@
+/* A ScheduledSparkApplication. A run's name derives from its tick, so creating it again after a
+ * crash changes nothing. Status holds no hash: nextRun is checked against the schedule itself. */
+#include "reconciler/decide/attempt.h"
+
+#include "common/base/clock.h"
+#include "common/spark/cron.h"
+#include "common/spark/cut.h"
+#include "common/spark/names.h"
+#include "common/spark/validate_schedule.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define ANNOTATION_TIME "piezo/scheduled-time"
+#define VARIABLE_TIME "PIEZO_SCHEDULED_TIME"
+/* A run that starts this late is on time, whatever the starting deadline. */
+#define PUNCTUAL_MS SECOND_MS
+
+typedef struct {
+    const view_t *view;
+    decision_t *out;
+    const json_t *spec, *stored;
+    cron_t cron;
+} schedule_t;
+
+static char *run_name(const schedule_t *self, int64_t tick)
+{
+    const char *unit = self->view->settings->timestamp_precision;
+    const char *zeros = str_eq(unit, "nanos")    ? "000000000"
+                        : str_eq(unit, "micros") ? "000000"
+                        : str_eq(unit, "millis") ? "000"
+                                                 : "";
+    int64_t number = tick / (str_eq(unit, "minutes") ? MINUTE_MS : SECOND_MS);
+    AUTO_STR suffix = xasprintf("%lld%s", (long long)number, zeros);
+    return names_with_suffix(view_name(self->view), suffix);
+}
+
+static json_t *new_run(const schedule_t *self, const char *name, int64_t tick)
+{
+    const json_t *parent = self->view->object;
+    timestamp_t time = clock_format(tick);
+    json_t *run = json_pack("{s:s, s:s, s:{s:s, s:s?, s:[o]}, s:o?}", "apiVersion",
+                            KIND_APPLICATION.api_version, "kind", KIND_APPLICATION.kind, "metadata",
+                            "name", name, "namespace", jx_str(parent, "metadata.namespace"),
+                            "ownerReferences", names_owner_reference(parent, false), "spec",
+                            json_deep_copy(jx_get(self->spec, "template")));
+    jx_set(json_array_get(jx_get(run, "metadata.ownerReferences"), 0), "blockOwnerDeletion",
+           json_true());
+    json_t *labels = jx_object(run, "metadata.labels");
+    json_object_update(labels, jx_get(parent, "metadata.labels"));
+    json_object_set_new(labels, LABEL_SCHEDULE_NAME, json_string(view_name(self->view)));
+    json_t *annotations = jx_object(run, "metadata.annotations");
+    json_object_update(annotations, jx_get(parent, "metadata.annotations"));
+    json_object_del(annotations, "piezo/starting-deadline");
+    json_object_set_new(annotations, ANNOTATION_TIME, json_string(time.text));
+    jx_set_str(run, "spec.driver.envVars." VARIABLE_TIME, time.text);
+    jx_set_str(run, "spec.executor.envVars." VARIABLE_TIME, time.text);
+    return run;
+}
+
+static void delete_run(schedule_t *self, const run_t *run)
+{
+    decision_act(self->out, (action_t){ACTION_DELETE_APPLICATION, run->name, run->uid});
+}
+
+static bool is_unfinished(const run_t *run)
+{
+    return !run->deleting && !state_is_final(run->state);
+}
+
+/* Returns whether the policy lets a run start now. If not, a change to a run will wake us. */
+static bool clear_the_way(schedule_t *self)
+{
+    const char *policy = str_or(jx_str(self->spec, "concurrencyPolicy"), "Allow");
+    if (str_eq(policy, "Allow"))
+        return true;
+    bool clear = !self->view->created;
+    for (size_t i = 0; i < self->view->run_count; i++) {
+        const run_t *run = &self->view->runs[i];
+        if (is_unfinished(run) && str_eq(policy, "Replace"))
+            delete_run(self, run);
+        clear &= !is_unfinished(run);
+    }
+    return clear;
+}
+
+static bool has_run(const schedule_t *self, const char *name)
+{
+    for (size_t i = 0; i < self->view->run_count; i++)
+        if (str_eq(self->view->runs[i].name, name))
+            return true;
+    return str_eq(self->view->created, name);
+}
+
+/* Returns whether the tick is dealt with. */
+static bool serve_tick(schedule_t *self, int64_t tick)
+{
+    const view_t *view = self->view;
+    AUTO_STR name = run_name(self, tick);
+    int64_t deadline =
+        policy_duration(view->object, "starting-deadline", view->settings->starting_deadline);
+    if (has_run(self, name)) {
+        jx_set_str(self->out->status, "lastRun", clock_format(view->now).text);
+        jx_set_str(self->out->status, "lastRunName", name);
+        return true;
+    }
+    if (deadline > 0 && view->now - tick > deadline + PUNCTUAL_MS) {
+        decision_event(self->out, true, "ScheduledRunSkipped",
+                       "ScheduledSparkApplication %s skipped the run of %s: its starting deadline "
+                       "has passed",
+                       view_name(view), clock_format(tick).text);
+        return true;
+    }
+    if (clear_the_way(self))
+        decision_act(self->out, (action_t){ACTION_CREATE, .body = new_run(self, name, tick)});
+    return false;
+}
+
+/* The stored nextRun, corrected for an edit of the schedule. */
+static int64_t pending_tick(const schedule_t *self)
+{
+    int64_t now = self->view->now, stored = clock_parse(jx_str(self->stored, "nextRun"));
+    int64_t last = clock_parse(jx_str(self->stored, "lastRun"));
+    if (stored && self->cron.every_ms) {
+        int64_t since =
+            last ? last : clock_parse(jx_str(self->view->object, "metadata.creationTimestamp"));
+        int64_t soonest = cron_next(&self->cron, since);
+        return max64(min64(stored, cron_next(&self->cron, now)),
+                     min64(soonest, cron_next(&self->cron, now)));
+    }
+    /* Never before the last run, even if the clock has stepped back. */
+    return cron_next(&self->cron, stored && stored <= now ? stored - 1 : max64(now, last));
+}
+
+static void follow_ticks(schedule_t *self)
+{
+    int64_t now = self->view->now, next = pending_tick(self);
+    if (next && next <= now) {
+        /* An interval has no grid of its own: its one catch-up run is the pending tick's. */
+        int64_t tick = self->cron.every_ms ? next : cron_latest(&self->cron, next, now);
+        if (self->cron.every_ms && policy_duration(self->view->object, "starting-deadline",
+                                                   self->view->settings->starting_deadline) > 0)
+            tick = cron_latest(&self->cron, next, now);
+        if (serve_tick(self, tick))
+            next = cron_next(&self->cron, now);
+    }
+    jx_set_str(self->out->status, "nextRun", next ? clock_format(next).text : NULL);
+    if (next)
+        decision_wake(self->out, next > now ? next : cron_next(&self->cron, now));
+}
+
+static int newest_first(const void *a, const void *b)
+{
+    const run_t *first = a, *second = b;
+    if (first->created != second->created)
+        return first->created < second->created ? 1 : -1;
+    return strcmp(second->name, first->name);
+}
+
+static void keep_history(schedule_t *self, const run_t *runs, state_t state,
+                         const char *limit_field, const char *status_field)
+{
+    int64_t limit = jx_int(self->spec, limit_field, 1);
+    json_auto_t *kept = json_array();
+    for (size_t i = 0; i < self->view->run_count; i++) {
+        if (runs[i].state != state || runs[i].deleting)
+            continue;
+        /* A run that status has not recorded is the only proof that its tick was served. */
+        if ((int64_t)json_array_size(kept) < limit)
+            jx_push_str(kept, runs[i].name);
+        else if (str_eq(jx_str(self->stored, "lastRunName"),
+                        jx_str(self->out->status, "lastRunName")))
+            delete_run(self, &runs[i]);
+    }
+    jx_set(self->out->status, status_field, json_array_size(kept) ? json_incref(kept) : NULL);
+}
+
+static void trim_history(schedule_t *self)
+{
+    size_t count = self->view->run_count;
+    run_t *runs = xcalloc(count + 1, sizeof *runs);
+    for (size_t i = 0; i < count; i++)
+        runs[i] = self->view->runs[i];
+    qsort(runs, count, sizeof *runs, newest_first);
+    keep_history(self, runs, STATE_COMPLETED, "successfulRunHistoryLimit",
+                 "pastSuccessfulRunNames");
+    keep_history(self, runs, STATE_FAILED, "failedRunHistoryLimit", "pastFailedRunNames");
+    free(runs);
+}
+
+static char *why_invalid(schedule_t *self)
+{
+    if (json_object_get(self->spec, SPEC_UNREADABLE))
+        return xstrdup(SPEC_UNREADABLE_ERROR);
+    AUTO(problems) problems = {0};
+    validate_schedule(self->view->object, self->view->settings, &problems);
+    if (problems_failed(&problems))
+        return problems_text(&problems);
+    /* Under --validation=warn these two can still be wrong. */
+    err_t err;
+    const zone_t *zone = zone_find(jx_str(self->spec, "timeZone"), &err);
+    if (zone && cron_parse(str_or(jx_str(self->spec, "schedule"), ""), zone, &self->cron, &err))
+        return NULL;
+    return xasprintf("spec.%s: %s", zone ? "schedule" : "timeZone", err.text);
+}
+
+void decide_schedule(const view_t *view, decision_t *out)
+{
+    decision_start(out, view);
+    schedule_t self = {view, out, jx_get(view->object, "spec"), jx_get(view->object, "status")};
+    if (jx_true(self.spec, "suspend") || jx_get(view->object, "metadata.deletionTimestamp"))
+        return;
+    AUTO_STR invalid = why_invalid(&self);
+    const char *reason = invalid ? invalid : view->refusal;
+    jx_set_str(out->status, "scheduleState", invalid ? "FailedValidation" : "Scheduled");
+    jx_set_str(out->status, "reason", reason);
+    jx_set(out->status, "observedGeneration",
+           json_integer(jx_int(view->object, "metadata.generation", 0)));
+    if (reason && !str_eq(reason, jx_str(self.stored, "reason")))
+        decision_event(out, true, invalid ? "ScheduleInvalid" : "ScheduledRunRefused",
+                       "ScheduledSparkApplication %s: %s", view_name(view), reason);
+    if (invalid) {
+        json_object_del(out->status, "nextRun");
+        return;
+    }
+    follow_ticks(&self);
+    trim_history(&self);
+}

@@ -1,0 +1,11 @@
+/* The calls that a decision asks for. Each answer goes into the store, so the next pass sees it
+ * before the feed does; a failure sets the time of the next try. */
+#pragma once
+#include "reconciler/store/record.h"
+
+/* The decision's events follow if the write succeeds. */
+void errands_write_status(record_t *record, const decision_t *decision);
+void errands_save_baseline(record_t *record);
+void errands_act(record_t *record, const action_t *action);
+/* Status shows all that the last pass made of the pods that were gone then. */
+void errands_drop_reported_pods(record_t *record);

@@ -1,0 +1,144 @@
+/* Makes the driver, with either engine. A refused write is not yet a failure: admission comes
+ * before the check for a namesake, so a quota refuses the repeat of a write that succeeded. */
+#include "submitter/steps.h"
+
+#include "common/base/clock.h"
+
+/* For looking at what a run of spark-submit left. */
+#define AFTER_RUN_MS (30 * SECOND_MS)
+
+static json_t *next_object(const job_t *self)
+{
+    json_t *object = json_array_get(plan_objects(self->plan), self->made);
+    return object ? object : plan_commit(self->plan);
+}
+
+static void advance(job_t *self)
+{
+    self->replaced = false;
+    if (self->made++ == json_array_size(plan_objects(self->plan)))
+        job_succeed(self);
+    else
+        create_objects(self);
+}
+
+static void on_namesake_deleted(void *arg, const kube_reply_t *reply)
+{
+    job_t *self = arg;
+    self->replaced = true;
+    if (reply->status == 409 || job_has_answer(self, reply))
+        create_objects(self);
+}
+
+static void on_namesake(void *arg, const kube_reply_t *reply)
+{
+    job_t *self = arg;
+    if (reply->status != 403 && !job_has_answer(self, reply))
+        return;
+    json_auto_t *metadata = raw_parse(raw_member(reply->body, "metadata"));
+    const json_t *owner = jx_find(jx_get(metadata, "ownerReferences"), "name", self->pod_name);
+    if (!owner) {
+        job_roll_back(self);
+    } else if (str_eq(jx_str(owner, "uid"), jx_str(self->pod, "uid"))) {
+        advance(self);
+    } else if (self->replaced) {
+        job_expect(self, OUTCOME_BLOCKED, "%s, of an earlier driver, must go first",
+                   jx_str(next_object(self), "metadata.name"));
+        job_finish(self);
+    } else {
+        /* Of a pod that was rolled back: the garbage collector is about to take it. */
+        json_auto_t *options = kube_delete_options(jx_str(metadata, "uid"), NULL);
+        job_send(self, "DELETE", kube_kind_of(next_object(self)), jx_str(metadata, "name"), options,
+                 on_namesake_deleted);
+    }
+}
+
+static void on_object(void *arg, const kube_reply_t *reply)
+{
+    job_t *self = arg;
+    if (kube_ok(reply)) {
+        advance(self);
+        return;
+    }
+    job_expect_from(self, reply);
+    if (kube_transient(reply)) {
+        job_finish(self);
+        return;
+    }
+    /* If the namesake is gone when we look, the next try will do. */
+    if (reply->status == 409)
+        self->outcome = OUTCOME_RETRY;
+    const json_t *object = next_object(self);
+    job_send(self, "GET", kube_kind_of(object), jx_str(object, "metadata.name"), NULL, on_namesake);
+}
+
+static void create_next(job_t *self)
+{
+    json_t *object = next_object(self);
+    jx_set(object, "metadata.ownerReferences",
+           json_pack("[{s:s, s:s, s:s, s:s?, s:b}]", "apiVersion", "v1", "kind", "Pod", "name",
+                     self->pod_name, "uid", jx_str(self->pod, "uid"), "controller", true));
+    job_send(self, "POST", kube_kind_of(object), NULL, object, on_object);
+}
+
+void create_objects(job_t *self)
+{
+    if (self->made < json_array_size(plan_objects(self->plan)))
+        create_next(self);
+    else
+        job_verify(self, create_next);
+}
+
+static void on_pod(void *arg, const kube_reply_t *reply)
+{
+    job_t *self = arg;
+    if (kube_ok(reply)) {
+        raw_t members[2];
+        raw_pick(raw_member(reply->body, "metadata"), RAW_KEYS("uid", "labels"), members);
+        self->pod = json_pack("{s:o*, s:o*}", "uid", raw_parse(members[0]), "labels",
+                              raw_parse(members[1]));
+        create_objects(self);
+        return;
+    }
+    job_expect_from(self, reply);
+    if (reply->status == 409)
+        self->outcome = OUTCOME_RETRY;
+    if (kube_transient(reply))
+        job_finish(self);
+    else
+        inspect_pod(self);
+}
+
+void create_pod(job_t *self)
+{
+    job_send(self, "POST", &KIND_POD, NULL, plan_pod(self->plan), on_pod);
+}
+
+static void on_run_ended(void *arg, const spark_submit_end_t *end)
+{
+    job_t *self = arg;
+    self->deadline = clock_steady() + AFTER_RUN_MS;
+    if (end->ok) {
+        job_succeed(self);
+        return;
+    }
+    /* After a conflict, the pod is someone else's work and may still be in the making. */
+    self->ran_jvm = !end->conflict;
+    bool passing = end->conflict || end->err.kind == ERR_TRANSIENT;
+    job_expect(self, passing ? OUTCOME_RETRY : OUTCOME_FAILED, "%s", end->err.text);
+    inspect_pod(self);
+}
+
+void create_with_jvm(job_t *self)
+{
+    err_t err = {ERR_TRANSIENT, "the job's deadline has passed"};
+    if (clock_steady() <= self->deadline)
+        self->run =
+            spark_submit_start(self->plan, (kube_config_t *)kube_config(self->tools->kube),
+                               platform_settings(self->tools->platform), on_run_ended, self, &err);
+    if (self->run)
+        return;
+    /* A full disk or a failed fork is the operator's trouble, not the application's. */
+    job_expect(self, err.kind == ERR_INVALID ? OUTCOME_FAILED : OUTCOME_RETRY, "%s", err.text);
+    job_finish(self);
+}

@@ -1,0 +1,110 @@
+/* Looks at the pod that has the driver's name. A complete driver of this application is adopted,
+ * a half-made one is completed or removed, and anyone else's pod is never touched. */
+#include "submitter/steps.h"
+
+#include "common/base/clock.h"
+#include "common/spark/names.h"
+
+static const char *id_of_pod(const job_t *self)
+{
+    return jx_map_str(self->pod, "labels", LABEL_SUBMISSION_ID);
+}
+
+static void wait_for_pod(job_t *self, const char *why)
+{
+    job_expect(self, OUTCOME_BLOCKED, "the pod %s %s", self->pod_name, why);
+    job_finish(self);
+}
+
+static void remove_pod(job_t *self)
+{
+    job_expect(self, OUTCOME_BLOCKED, "the pod %s of an earlier attempt is being deleted",
+               self->pod_name);
+    job_roll_back(self);
+}
+
+static void handle_half_made(job_t *self)
+{
+    bool this_attempt = str_eq(id_of_pod(self), self->id);
+    const json_t *commit = self->plan ? plan_commit(self->plan) : NULL;
+    int64_t age = clock_wall() - clock_parse(jx_str(self->pod, "creationTimestamp"));
+    if (this_attempt && commit && str_eq(jx_str(commit, "metadata.name"), self->conf_name))
+        create_objects(self);
+    else if (this_attempt && (self->ran_jvm || !self->plan))
+        job_roll_back(self);
+    else if (this_attempt && age < platform_settings(self->tools->platform)->submit_timeout)
+        wait_for_pod(self, "may still be in the making, by another run of spark-submit");
+    else if (jx_true(self->app, "spec.suspend"))
+        remove_pod(self);
+    else
+        job_verify(self, remove_pod);
+}
+
+static void on_conf(void *arg, const kube_reply_t *reply)
+{
+    job_t *self = arg;
+    if (!job_has_answer(self, reply))
+        return;
+    raw_t owners = raw_get(reply->body, "metadata.ownerReferences");
+    if (kube_ok(reply) && raw_find(owners, "uid", jx_str(self->pod, "uid")).size)
+        job_succeed(self);
+    else
+        handle_half_made(self);
+}
+
+static void handle_own(job_t *self, raw_t pod)
+{
+    raw_t volume = raw_find(raw_get(pod, "spec.volumes"), "name", PLAN_CONF_VOLUME);
+    str_destroy(&self->conf_name);
+    self->conf_name = raw_string(raw_get(volume, "configMap.name"));
+    if (str_empty(id_of_pod(self)) || str_eq(id_of_pod(self), self->previous))
+        remove_pod(self);
+    else if (!self->conf_name || !raw_is(raw_get(pod, "status.phase"), "Pending"))
+        job_succeed(self);
+    else
+        job_send(self, "GET", &KIND_CONFIG_MAP, self->conf_name, NULL, on_conf);
+}
+
+static void handle_absent(job_t *self)
+{
+    if (self->outcome)
+        job_finish(self);
+    else
+        job_verify(self, plan_needs_jvm(self->plan) ? create_with_jvm : create_pod);
+}
+
+static void on_pod(void *arg, const kube_reply_t *reply)
+{
+    job_t *self = arg;
+    json_decref(TAKE(self->pod));
+    if (!job_has_answer(self, reply))
+        return;
+    if (reply->status == 404) {
+        handle_absent(self);
+        return;
+    }
+    self->pod = raw_parse(raw_member(reply->body, "metadata"));
+    const json_t *owner =
+        jx_find(jx_get(self->pod, "ownerReferences"), "kind", KIND_APPLICATION.kind);
+    /* Kubeflow's operator 1.x, with no webhook, made drivers that have no owner. */
+    bool own = owner ? str_eq(jx_str(owner, "uid"), jx_str(self->app, "metadata.uid"))
+                     : *self->previous && str_eq(id_of_pod(self), self->previous);
+    if (jx_get(self->pod, "deletionTimestamp")) {
+        wait_for_pod(self, "is terminating");
+    } else if (own) {
+        handle_own(self, reply->body);
+    } else if (str_eq(jx_str(owner, "name"), self->name)) {
+        wait_for_pod(self, "belongs to an earlier application of this name");
+    } else {
+        if (self->plan)
+            job_expect(self, OUTCOME_FAILED,
+                       SUBMIT_FAILURE "driver pod already exist: %s is not this application's",
+                       self->pod_name);
+        job_finish(self);
+    }
+}
+
+void inspect_pod(job_t *self)
+{
+    job_send(self, "GET", &KIND_POD, self->pod_name, NULL, on_pod);
+}

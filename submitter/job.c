@@ -1,0 +1,240 @@
+#include "submitter/steps.h"
+
+#include "common/base/log.h"
+#include "common/spark/cut.h"
+#include "common/spark/names.h"
+#include "common/spark/redact.h"
+#include "common/spark/submission_id.h"
+#include "proto/process.h"
+
+void job_send(job_t *self, const char *method, const kube_kind_t *kind, const char *name,
+              const json_t *body, kube_reply_fn *fn)
+{
+    AUTO_STR path = kube_path(kind, self->namespace, name);
+    kube_send(
+        self->tools->kube,
+        &(kube_request_t){method, path, body, .not_after = self->deadline, .fn = fn, .arg = self},
+        &self->call);
+}
+
+void job_expect(job_t *self, const char *outcome, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    AUTO_STR text = xvasprintf(format, args);
+    va_end(args);
+    free(self->error);
+    self->error = redact_text(text, self->app);
+    self->outcome = outcome;
+}
+
+void job_expect_from(job_t *self, const kube_reply_t *reply)
+{
+    if (kube_transient(reply))
+        job_expect(self, OUTCOME_RETRY, "%s", reply->error);
+    else
+        job_expect(self, OUTCOME_FAILED, SUBMIT_FAILURE "%s", reply->error);
+}
+
+void job_finish(job_t *self)
+{
+    alarm_set(self->report, 0);
+}
+
+void job_succeed(job_t *self)
+{
+    self->outcome = OUTCOME_SUBMITTED;
+    str_destroy(&self->error);
+    job_finish(self);
+}
+
+bool job_has_answer(job_t *self, const kube_reply_t *reply)
+{
+    if (kube_ok(reply) || reply->status == 404)
+        return true;
+    job_expect(self, OUTCOME_RETRY, "%s", reply->error);
+    job_finish(self);
+    return false;
+}
+
+static void on_rolled_back(void *arg, const kube_reply_t *reply)
+{
+    job_t *self = arg;
+    if (reply->status == 409 || job_has_answer(self, reply))
+        job_finish(self);
+}
+
+void job_roll_back(job_t *self)
+{
+    json_auto_t *options = kube_delete_options(jx_str(self->pod, "uid"), NULL);
+    job_send(self, "DELETE", &KIND_POD, self->pod_name, options, on_rolled_back);
+}
+
+static bool still_wants(const job_t *self, const json_t *app)
+{
+    spec_hash_t hash = spec_hash(app);
+    const char *state = "status.applicationState.state";
+    return str_eq(jx_str(app, "metadata.uid"), jx_str(self->app, "metadata.uid")) &&
+           !jx_get(app, "metadata.deletionTimestamp") && !jx_true(app, "spec.suspend") &&
+           str_eq(str_or(jx_str(app, "status.submissionID"), ""), self->previous) &&
+           str_eq(jx_str(app, state), jx_str(self->app, state)) &&
+           submission_id_fit(self->id, app, &hash) == FIT_EXACT;
+}
+
+static void on_verified(void *arg, const kube_reply_t *reply)
+{
+    job_t *self = arg;
+    if (!job_has_answer(self, reply))
+        return;
+    bool untouched = raw_is(raw_get(reply->body, "metadata.resourceVersion"),
+                            jx_str(self->app, "metadata.resourceVersion"));
+    json_auto_t *app = untouched ? NULL : cut_parse_resource(reply->body);
+    if (untouched ? !jx_true(self->app, "spec.suspend") : still_wants(self, app)) {
+        self->if_fresh(self);
+        return;
+    }
+    job_expect(self, OUTCOME_STALE, "the application has changed");
+    /* Another worker may have completed this very pod, or be making one for the newer spec. */
+    const char *pod_id = jx_map_str(self->pod, "labels", LABEL_SUBMISSION_ID);
+    if (str_eq(pod_id, self->id) && !str_eq(jx_str(app, "status.submissionID"), self->id))
+        job_roll_back(self);
+    else
+        job_finish(self);
+}
+
+void job_verify(job_t *self, step_fn *if_fresh)
+{
+    self->if_fresh = if_fresh;
+    job_send(self, "GET", &KIND_APPLICATION, self->name, NULL, on_verified);
+}
+
+static void describe_plan(const job_t *self, json_t *result)
+{
+    json_object_set(result, "warnings", (json_t *)plan_warnings(self->plan));
+    json_object_set(result, "webhookSettings", (json_t *)plan_webhook_settings(self->plan));
+    if (plan_needs_jvm(self->plan)) {
+        jx_set_str(result, "jvmReason", plan_jvm_reason(self->plan));
+        jx_set_str(result, "jvmCause", plan_jvm_cause(self->plan));
+    }
+    if (!log_enabled(LEVEL_INFO))
+        return;
+    json_auto_t *arguments = plan_masked_arguments(self->plan);
+    AUTO_STR line = jx_join(arguments, " ");
+    log_write(LEVEL_INFO,
+              LOG_FIELDS("namespace", self->namespace, "name", self->name, "submission",
+                         jx_str(result, "id"), "engine", jx_str(result, "engine"), "outcome",
+                         self->outcome, "arguments", line),
+              "submission");
+}
+
+static void report(void *arg)
+{
+    job_t *self = arg;
+    bool submitted = str_eq(self->outcome, OUTCOME_SUBMITTED);
+    const json_t *labels = submitted ? jx_get(self->pod, "labels") : NULL;
+    const char *id =
+        str_or(json_string_value(json_object_get(labels, LABEL_SUBMISSION_ID)), self->id);
+    json_auto_t *result = json_pack(
+        "{s:O, s:s, s:s, s:s, s:s, s:s, s:o, s:s, s:O*}", "number", jx_get(self->fields, "number"),
+        "namespace", self->namespace, "name", self->name, "id", id, "outcome", self->outcome,
+        "engine", self->plan && plan_needs_jvm(self->plan) ? ENGINE_JVM : ENGINE_NATIVE, "error",
+        jx_string(str_or(self->error, "")), "pod", self->pod_name, "sparkAppID",
+        json_object_get(labels, LABEL_SPARK_APP_ID));
+    if (self->plan && (submitted || str_eq(self->outcome, OUTCOME_FAILED)))
+        describe_plan(self, result);
+    self->fn(self->arg, result);
+}
+
+static void make_plan(job_t *self)
+{
+    err_t err;
+    if (!platform_refresh(self->tools->platform, &err))
+        log_warn("keeping the earlier Spark configuration: %s", err.text);
+    if (json_object_get(jx_get(self->app, "spec"), SPEC_UNREADABLE))
+        job_expect(self, OUTCOME_FAILED, SUBMIT_FAILURE "%s", SPEC_UNREADABLE_ERROR);
+    else if (!(self->plan = plan_new(self->app, self->id, self->tools->platform, &err)))
+        job_expect(self, OUTCOME_FAILED, "%s", err.text);
+}
+
+static void begin(job_t *self)
+{
+    /* A driver that status does not mention may have been named by an earlier spec. */
+    const char *unrecorded = jx_str(self->fields, "unrecorded");
+    if (unrecorded && !str_eq(unrecorded, self->pod_name)) {
+        str_set(&self->pod_name, unrecorded);
+        job_expect(self, OUTCOME_BLOCKED, "the earlier driver %s must go first", unrecorded);
+    } else {
+        make_plan(self);
+    }
+
+    bool jvm = self->plan && plan_needs_jvm(self->plan);
+    if (jvm && self->tools->jvm_taken) {
+        job_expect(self, OUTCOME_RETRY, "this submitter is already running a JVM");
+        job_finish(self);
+        return;
+    }
+    self->holds_jvm = jvm;
+    self->tools->jvm_taken |= jvm;
+    process_set_load(self->tools->jvm_taken, 0);
+    /* Even a refused application gets a look, because its driver may already be running. */
+    if (self->plan && !jvm && !unrecorded && !jx_true(self->app, "spec.suspend"))
+        create_pod(self);
+    else
+        inspect_pod(self);
+}
+
+/* A ConfigMap that is missing keeps the pod waiting, which says so better than we could. */
+static void on_user_conf(void *arg, const kube_reply_t *reply)
+{
+    job_t *self = arg;
+    if (!job_has_answer(self, reply))
+        return;
+    AUTO_STR text = raw_string(raw_member(raw_member(reply->body, "data"), "spark-defaults.conf"));
+    if (text)
+        plan_adopt_defaults(self->app, text, platform_settings(self->tools->platform));
+    begin(self);
+}
+
+job_t *job_start(job_tools_t *tools, const message_t *message, job_fn *fn, void *arg)
+{
+    job_t *self = xcalloc(1, sizeof *self);
+    json_t *fields = json_incref(message->fields);
+    *self = (job_t){tools,
+                    fn,
+                    arg,
+                    fields,
+                    cut_parse_resource(message->payload),
+                    .namespace = jx_str(fields, "namespace"),
+                    .name = jx_str(fields, "name"),
+                    .id = jx_str(fields, "id"),
+                    .previous = jx_str(fields, "previous"),
+                    .deadline = max64(jx_int(fields, "deadline", 0), 1),
+                    .report = alarm_new(report, self)};
+    self->pod_name = names_driver_pod(self->app);
+    const char *user_conf = jx_str(self->app, "spec.sparkConfigMap");
+    if (str_empty(user_conf))
+        begin(self);
+    else
+        job_send(self, "GET", &KIND_CONFIG_MAP, user_conf, NULL, on_user_conf);
+    return self;
+}
+
+void job_destroy(job_t **self_p)
+{
+    job_t *self = TAKE(*self_p);
+    if (!self)
+        return;
+    if (self->holds_jvm)
+        self->tools->jvm_taken = false;
+    kube_cancel(&self->call);
+    spark_submit_destroy(&self->run);
+    plan_destroy(&self->plan);
+    alarm_destroy(&self->report);
+    json_decref(self->fields);
+    json_decref(self->app);
+    json_decref(self->pod);
+    free(self->pod_name);
+    free(self->conf_name);
+    free(self->error);
+    free(self);
+}

@@ -1,0 +1,150 @@
+#include "submitter/worker.h"
+
+#include "common/base/clock.h"
+#include "common/base/digest.h"
+#include "common/base/log.h"
+#include "common/base/loop.h"
+#include "proto/job.h"
+#include "submitter/job.h"
+#include "submitter/links.h"
+#include "submitter/spark_submit.h"
+
+#include <sys/queue.h>
+
+#define OFFER_MS 500
+#define FIRST_OFFER_MS 20
+/* A job sent before our last offer arrived may still be on its way. */
+#define LAST_CALL_MS 50
+#define REQUESTS_PER_JOB 5
+
+typedef struct worker worker_t;
+
+typedef struct held {
+    worker_t *worker;
+    char *endpoint; /* Of the reconciler that sent it. */
+    job_t *job;
+    LIST_ENTRY(held) link;
+} held_t;
+
+struct worker {
+    const process_t *process;
+    job_tools_t tools;
+    links_t *links;
+    char *name;
+    hex_t instance;
+    LIST_HEAD(, held) jobs;
+    alarm_t *offer, *exit;
+    bool draining, welcomed;
+};
+
+/* Under a rate limit, more jobs at once would only bring each nearer to its deadline. */
+static int64_t native_places(const settings_t *settings)
+{
+    int64_t per_second = (int64_t)(settings->kube_api_qps / REQUESTS_PER_JOB) + 1;
+    return settings->kube_api_qps > 0 ? min64(per_second, settings->kube_api_in_flight)
+                                      : settings->kube_api_in_flight;
+}
+
+static void offer(void *arg)
+{
+    worker_t *self = arg;
+    const char *spark = platform_spark_version(self->tools.platform);
+    json_auto_t *fields =
+        json_pack("{s:s, s:s, s:I, s:i, s:s, s:I, s:b}", "worker", self->name, "instance",
+                  self->instance.text, "native", (json_int_t)native_places(self->process->settings),
+                  "jvm", spark != NULL, "spark", str_or(spark, ""), "clock",
+                  (json_int_t)clock_steady(), "draining", self->draining);
+    bool heard = links_broadcast(self->links, MSG_OFFER, fields);
+    alarm_set(self->offer, heard ? OFFER_MS : FIRST_OFFER_MS);
+}
+
+static void exit_if_idle(void *arg)
+{
+    worker_t *self = arg;
+    if (LIST_EMPTY(&self->jobs))
+        loop_stop(EXIT_SUCCESS);
+}
+
+static void release(held_t *held)
+{
+    LIST_REMOVE(held, link);
+    job_destroy(&held->job);
+    free(held->endpoint);
+    free(held);
+}
+
+static void on_done(void *arg, json_t *result)
+{
+    held_t *held = arg;
+    worker_t *self = held->worker;
+    links_send(self->links, held->endpoint, MSG_RESULT, result);
+    release(held);
+    process_set_load(self->tools.jvm_taken, 0);
+    if (self->draining)
+        alarm_set(self->exit, LAST_CALL_MS);
+}
+
+static void on_message(void *arg, const char *endpoint, const message_t *message)
+{
+    worker_t *self = arg;
+    if (message->type == MSG_WELCOME && !self->welcomed) {
+        log_debug("connected to the reconciler at %s", endpoint);
+        self->welcomed = true;
+        process_set_ready(true);
+    }
+    if (message->type != MSG_JOB)
+        return;
+    held_t *held = xcalloc(1, sizeof *held);
+    *held = (held_t){self, xstrdup(endpoint)};
+    LIST_INSERT_HEAD(&self->jobs, held, link);
+    held->job = job_start(&self->tools, message, on_done, held);
+}
+
+void *worker_start(const process_t *process, err_t *err)
+{
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+    worker_t *self = xcalloc(1, sizeof *self);
+    *self = (worker_t){process,
+                       {process->kube},
+                       .instance = random_hex(16),
+                       .name = xasprintf("%s/%s", host, process->name),
+                       .offer = alarm_new(offer, self),
+                       .exit = alarm_new(exit_if_idle, self)};
+    utf8_repair(self->name);
+    self->tools.platform = platform_new(process->settings, kube_config(process->kube)->server, err);
+    if (self->tools.platform && !platform_spark_version(self->tools.platform) &&
+        str_eq(process->settings->submit_engine, ENGINE_JVM) &&
+        !*process->settings->submitter_listen)
+        err_set(err, ERR_INVALID, "--submit-engine=spark-submit needs Spark: set SPARK_HOME");
+    else if (self->tools.platform)
+        self->links = links_new(process->settings, on_message, self, err);
+    if (!self->links) {
+        worker_destroy(self);
+        return NULL;
+    }
+    spark_submit_sweep();
+    alarm_set(self->offer, 0);
+    return self;
+}
+
+void worker_drain(void *arg)
+{
+    worker_t *self = arg;
+    self->draining = true;
+    offer(self);
+    alarm_set(self->exit, LAST_CALL_MS);
+}
+
+void worker_destroy(void *arg)
+{
+    worker_t *self = arg;
+    while (!LIST_EMPTY(&self->jobs))
+        release(LIST_FIRST(&self->jobs));
+    links_destroy(&self->links);
+    platform_destroy(&self->tools.platform);
+    alarm_destroy(&self->offer);
+    alarm_destroy(&self->exit);
+    free(self->name);
+    free(self);
+}
