@@ -50,7 +50,10 @@ static void add_conf(json_t *args, const json_t *conf, const json_t *defaults, b
             json_object_set(rest, key, value);
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (!str_empty(conf_get(rest, flags[i][1]))) {
-            add(args, flags[i][0], conf_get(rest, flags[i][1]));
+            /* Unlike the conf keys, the flags take no spaces between their entries. */
+            json_auto_t *entries = java_list(conf_get(rest, flags[i][1]));
+            AUTO_STR joined = jx_join(entries, ",");
+            add(args, flags[i][0], joined);
             json_object_del(rest, flags[i][1]);
         }
     JX_MEMBERS(key, value, rest) {

@@ -8,6 +8,8 @@
 #include "common/spark/check.h"
 #include "common/spark/customise.h"
 #include "common/spark/defaults.h"
+#include "common/spark/expose.h"
+#include "common/spark/gang.h"
 #include "common/spark/java.h"
 #include "common/spark/monitoring.h"
 #include "common/spark/redact.h"
@@ -142,6 +144,16 @@ static bool build_driver(plan_t *self, err_t *err)
     return built;
 }
 
+/* Spark draws its own id when it submits, so only a native submission knows it in advance. */
+static void add_operators_settings(plan_t *self)
+{
+    app_id_t id = plan_app_id(self->submission_id);
+    bool native = plan_route(self->app, self->settings) == ROUTE_NATIVE;
+    expose_set_proxy(self->app, native ? id.text : NULL, self->settings);
+    gang_apply(self->app, self->settings);
+    monitoring_apply(self->app);
+}
+
 static bool build(plan_t *self, err_t *err)
 {
     if (str_empty(jx_str(self->app, "metadata.name")))
@@ -154,7 +166,7 @@ static bool build(plan_t *self, err_t *err)
     if (problems_failed(&problems))
         return fail_with(&problems, err);
     self->warnings = problems_warning_texts(&problems);
-    monitoring_apply(self->app);
+    add_operators_settings(self);
     build_conf(self);
     return choose_engine(self, err) && build_templates(self, err) &&
            (self->jvm || build_driver(self, err));

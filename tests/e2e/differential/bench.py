@@ -106,7 +106,8 @@ class Bench:
             return [], str(error)
 
     def _own_command(self, app: Object) -> list[str]:
-        result = self._render(app, "-o", "args", f"--write-to={self._folder}")
+        allowed = ("--allow-submit-packages", f"--allow-local-path={self._folder}")
+        result = self._render(app, "-o", "args", f"--write-to={self._folder}", *allowed)
         assert result.returncode == 0, result.stderr.decode()
         words = shlex.split(result.stdout.decode().replace(" \\\n  ", " "))
         return words[1:]

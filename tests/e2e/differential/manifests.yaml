@@ -93,7 +93,7 @@ accepted:
   escaping:
     sparkConf:
       spark.a key:with#marks!: " leading and trailing "
-      spark.lines: "one\ntwo\r\n\tthree\f"
+      spark.lines: "one\ntwo\r\n\tthree\f."
       spark.unicode: "żółć 🙂 \\u0041"
       spark.empty: ""
       spark.back\slash: "c:\\dir\\"
