@@ -76,6 +76,24 @@ def test_which_pods_pass_unchanged_and_which_are_refused(webhooks, connection, a
         api.create(spark_pod(role="shuffler"))
 
 
+def test_a_new_submission_never_gets_the_old_spec(webhooks, api, apps, pods):
+    webhook = webhooks.start(command=["start"])
+    apps.create(executor={"memoryLimit": "2g"})
+    apps.wait_for_state("pi", "SUBMITTED")
+    first = pods.wait_for_driver()
+    assert webhook.metrics().value("piezo_webhook_reviews_total", hook=POD_HOOK) == 0
+
+    def executor_limits(driver):
+        submission = driver["metadata"]["labels"]["sparkoperator.k8s.io/submission-id"]
+        pod = api.create(spark_pod(submission=submission), dryRun="All")
+        return pod["spec"]["containers"][0]["resources"].get("limits")
+
+    assert executor_limits(first) == {"memory": "2Gi"}
+    apps.edit(executor={"memoryLimit": "3g"})
+    assert executor_limits(pods.wait_for_driver(replacing=first)) == {"memory": "3Gi"}
+    wait_for(lambda: executor_limits(first) is None, "the old submission's pods to pass unchanged")
+
+
 @pytest.mark.parametrize("seconds", [0, pytest.param(20, marks=pytest.mark.full)])
 def test_admission_keeps_answering_while_the_api_server_stalls(cluster, webhooks, apps, seconds):
     webhook = webhooks.start("--enable-resource-quota-enforcement")

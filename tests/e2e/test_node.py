@@ -107,6 +107,7 @@ def test_logs_are_followed_through_a_graceful_deletion(node, cluster, api):
 
 
 @pytest.mark.spark
+@pytest.mark.full
 def test_plain_spark_submit_computes_pi(node, cluster, api, tmp_path):
     conf = {
         "namespace": api.namespace,
