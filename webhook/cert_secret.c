@@ -99,6 +99,8 @@ json_t *cert_secret_next(const json_t *secret, const cert_secret_facts_t *facts,
             err_set(why, ERR_INVALID, "issued the first certificate");
         return reissued(secret, facts);
     }
+    if (!facts->settled)
+        return NULL;
     /* One change at a time: a replica may still be serving under the previous CA. */
     if (jx_map_str(secret, "data", PREVIOUS_CAS)) {
         if (facts->now < clock_parse(jx_map_str(secret, "metadata.annotations", OVERLAP_UNTIL)))
@@ -108,7 +110,7 @@ json_t *cert_secret_next(const json_t *secret, const cert_secret_facts_t *facts,
         err_set(why, ERR_NONE, "retired the previous CA");
         return next;
     }
-    if (!facts->may_renew || end - facts->now > facts->settings->webhook_cert_renew_before)
+    if (end - facts->now > facts->settings->webhook_cert_renew_before)
         return NULL;
     err_set(why, ERR_NONE, "renewed a certificate that ends at %s", clock_format(end).text);
     return reissued(secret, facts);

@@ -11,7 +11,7 @@ typedef struct {
     const settings_t *settings;
     const site_t *site;
     const char *trusted; /* The CAs that some replica may still depend on. */
-    bool may_renew;      /* False leaves a good certificate alone, however near its end. */
+    bool settled; /* False leaves a Secret that works as it is: no renewal, and no CA retired. */
     int64_t now;
 } cert_secret_facts_t;
 

@@ -261,7 +261,11 @@ static json_t *next_secret(keeper_t *self)
     json_auto_t *bundles = published_bundles(self);
     json_array_insert_new(bundles, 0, jx_string(str_or(self->served.ca, "")));
     AUTO_STR trusted = jx_join(bundles, "\n");
-    cert_secret_facts_t facts = {self->settings, self->site, trusted, !self->blind, clock_wall()};
+    AUTO(cert) stored = {0};
+    cert_secret_read(self->secret, false, &stored);
+    bool behind = self->served.chain && !str_eq(self->served.chain, stored.chain);
+    cert_secret_facts_t facts = {self->settings, self->site, trusted, !self->blind && !behind,
+                                 clock_wall()};
     return cert_secret_next(self->secret, &facts, &self->change);
 }
 

@@ -6,7 +6,7 @@ import datetime
 import socket
 import ssl
 import stat
-import time
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -176,35 +176,40 @@ def test_a_bad_certificate_is_reissued_with_an_overlap(webhooks, api, make, reas
 
 
 def test_rotation_under_a_stream_of_pods_loses_no_review(webhooks, api, apps):
-    flags = (*QUICK, "--webhook-cert-lifetime=1h", "--webhook-cert-renew-before=59m59s")
-    webhooks.start(*flags)
-    second = free_port()
-    webhooks.start_replica(
-        *flags,
-        f"--webhook-url=https://127.0.0.1:{webhooks.port}",
-        "--webhook-failure-policy=Fail",
-        port=second,
-    )
+    flags = ("--webhook-cert-check-interval=200ms", "--webhook-ca-overlap=9s")
+    ports = [webhooks.port, free_port()]
+    webhooks.start(*flags, "--webhook-cert-lifetime=4800h")
+    webhooks.start_replica(*flags, port=ports[1])
+    old = read_secret(api)
     apps.create(executor={"memoryLimit": "2g"})
-    seen = {webhooks.port: set(), second: set()}
+    done = threading.Event()
 
     def stream():
-        created, deadline = 0, time.monotonic() + 90
-        while min(map(len, seen.values())) < 3:
-            assert time.monotonic() < deadline, "the certificate was not rotated twice"
+        created = 0
+        while not done.is_set():
             # The pod hook's failures are ignored, so only the pod itself shows a lost review.
             pod = api.create(spark_pod(), dryRun="All")
             assert pod["metadata"]["labels"].get("piezo/customised") == "true"
-            for port, certificates in seen.items():
+            for port in ports:
                 with contextlib.closing(webhooks.connect(port)) as fresh:
                     fresh.connect()
-                    certificates.add(fresh.sock.getpeercert(binary_form=True))
             created += 1
         return created
 
     with ThreadPoolExecutor(2) as pool:
-        assert sum(each.result() for each in [pool.submit(stream) for _ in range(2)]) > 20
-    assert all(bundle.count("BEGIN CERTIFICATE") <= 2 for bundle in webhooks.bundles())
+        streams = [pool.submit(stream) for _ in range(2)]
+        try:
+            # To this replica, the certificate is near its end.
+            url = f"--webhook-url=https://127.0.0.1:{webhooks.port}"
+            webhooks.start_replica(
+                *flags, url, "--webhook-cert-renew-before=5000h", port=free_port()
+            )
+            new = read_secret(api)
+            wait_for(lambda: webhooks.bundles() == {new["ca-cert.pem"]}, "the old CA to go")
+        finally:
+            done.set()
+        assert sum(each.result() for each in streams) > 20
+    assert set(map(served, ports)) == {new["server-cert.pem"]} != {old["server-cert.pem"]}
 
 
 def test_a_deleted_secret_is_replaced_and_the_old_ca_retired(webhooks, api):

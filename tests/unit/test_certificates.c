@@ -58,9 +58,9 @@ TEST(a_secret_is_renewed_180_days_early_and_trusts_both_cas_for_an_hour)
     facts.now += (3650 - 181) * DAY_MS;
     ck_assert_ptr_null(cert_secret_next(first, &facts, &why));
     facts.now += 2 * DAY_MS;
-    facts.may_renew = false;
+    facts.settled = false;
     ck_assert_ptr_null(cert_secret_next(first, &facts, &why));
-    facts.may_renew = true;
+    facts.settled = true;
     json_auto_t *second = cert_secret_next(first, &facts, &why);
     assert_contains(why.text, "renewed");
     ck_assert(trusts(second, first, facts.now) && trusts(second, second, facts.now));
@@ -69,6 +69,9 @@ TEST(a_secret_is_renewed_180_days_early_and_trusts_both_cas_for_an_hour)
     facts.now += 59 * MINUTE_MS;
     ck_assert_ptr_null(cert_secret_next(second, &facts, &why));
     facts.now += MINUTE_MS;
+    facts.settled = false;
+    ck_assert_ptr_null(cert_secret_next(second, &facts, &why));
+    facts.settled = true;
     json_auto_t *third = cert_secret_next(second, &facts, &why);
     ck_assert(!trusts(third, first, facts.now) && trusts(third, second, facts.now));
     ck_assert_ptr_null(cert_secret_next(third, &facts, &why));
