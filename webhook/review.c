@@ -5,6 +5,7 @@
 #include "common/http/metrics.h"
 #include "proto/tap.h"
 #include "webhook/patch.h"
+#include "webhook/quick_parse.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -92,7 +93,8 @@ json_t *review_parse(review_t *self, raw_t value)
                        REVIEW_MAX_DEPTH);
         return NULL;
     }
-    json_auto_t *parsed = raw_parse(value);
+    json_auto_t *parsed =
+        self->hook->kind == &KIND_POD ? quick_parse(value, REVIEW_MAX_DEPTH) : raw_parse(value);
     if (json_is_object(parsed))
         return TAKE(parsed);
     problems_error(&self->problems, "object",

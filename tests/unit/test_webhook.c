@@ -4,6 +4,7 @@
 #include "common/spark/validate_connect.h"
 #include "tests/unit/unit.h"
 #include "webhook/lookup.h"
+#include "webhook/quick_parse.h"
 #include "webhook/quota.h"
 #include "webhook/selector.h"
 #include "webhook/site.h"
@@ -132,4 +133,26 @@ TEST_ROWS(spark_connects_are_checked, COUNT_OF(connects))
     AUTO_STR text = problems_text(&problems);
     assert_contains(text, connects[_i][1]);
     ck_assert_msg(problems_failed(&problems) == !str_empty(connects[_i][1]), "%s", text);
+}
+
+static const char *const texts[] = {
+    " { \"a\" : [ 1, -2.5e3, true, null, {}, [], \"\" ], \"é\" : \"]}\" } ",
+    "{\"a\\\"b\":\"\\\\\",\"c\":[\"x\\u003cy\\n\",\"\\u0000\"]}",
+    "[\"\\\"\",{\"a\":1,\"a\":2}]",
+    "{\"a\":[tru]}",
+    "{\"a\":99999999999999999999}",
+    "[\"\xff\"]",
+    "",
+};
+
+TEST_ROWS(the_quick_parser_agrees_with_jansson, COUNT_OF(texts))
+{
+    raw_t text = raw_of_str(texts[_i]);
+    json_auto_t *quick = quick_parse(text, 3), *expected = raw_parse(text);
+    ck_assert(expected ? json_equal(quick, expected) : !quick);
+}
+
+TEST(the_quick_parser_stops_at_its_depth)
+{
+    ck_assert_ptr_null(quick_parse(raw_of_str("[{\"a\":[[]]}]"), 3));
 }
