@@ -151,7 +151,7 @@ static void on_pod_written(void *arg, const kube_reply_t *reply)
         store_pod_gone(store, held);
     } else if (kube_ok(reply)) {
         held->pod.deleting |= !patched;
-        held->pod.stopping |= patched;
+        held->pod.patched |= patched;
     } else if (reply->status != 409 || str_eq(held->pod.version, errand->version)) {
         /* Many can fail in one pass, and that is one failure. */
         if (clock_steady() >= record->memory.action_backoff.until)

@@ -139,6 +139,9 @@ static void act(record_t *record, const decision_t *decision)
         memory->action_backoff = (backoff_t){0};
         return;
     }
+    /* A new pod must not mount a ConfigMap that is about to be updated. */
+    if (decision->actions[0].type == ACTION_CREATE && companions_busy(record))
+        return;
     for (size_t i = 0; i < decision->action_count && is_due(record, memory->action_backoff.until);
          i++)
         errands_act(record, &decision->actions[i]);

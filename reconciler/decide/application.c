@@ -229,7 +229,7 @@ static void in_final(attempt_t *self)
     if (!policy_retains(self, self->state) || str_starts(attempt_error(self), MARK_TIMEOUT))
         tear_down(self, ACTION_DELETE_POD);
     else if (driver && pod_is_live(driver) && driver->phase == PHASE_RUNNING && driver->exited &&
-             !driver->stopping &&
+             !driver->patched &&
              policy_switch(view->object, "stop-sidecars", view->settings->stop_sidecars))
         /* Past its deadline, the kubelet stops the containers and keeps the pod and its logs. */
         decision_act(self->out, (action_t){ACTION_PATCH_POD, driver->name, driver->uid,

@@ -1,7 +1,140 @@
+/* A SparkConnect: one server pod, with its ConfigMap and its Service. The pod carries the hash of
+ * the spec that it was made from, and is replaced after an edit or when it ends. */
 #include "reconciler/decide/decision.h"
+
+#include "common/base/clock.h"
+#include "common/spark/connect.h"
+#include "common/spark/cut.h"
+#include "common/spark/validate_connect.h"
+
+#define CONDITION "ServerPodReady"
+/* A server that fails at once is replaced no more often than this. */
+#define REPLACEMENT_MS (5 * SECOND_MS)
+
+static const pod_t *find_server(const view_t *view, const char *name)
+{
+    for (size_t i = 0; i < view->pod_count; i++)
+        if (!view->pods[i]->gone && str_eq(view->pods[i]->name, name))
+            return view->pods[i];
+    return NULL;
+}
+
+static char *why_invalid(const view_t *view)
+{
+    if (json_object_get(jx_get(view->object, "spec"), SPEC_UNREADABLE))
+        return xstrdup(SPEC_UNREADABLE_ERROR);
+    AUTO(problems) problems = {0};
+    validate_connect(view->object, view->settings, &problems);
+    return problems_failed(&problems) ? problems_text(&problems) : NULL;
+}
+
+static json_t *with_digest(json_t *object, const char *digest)
+{
+    json_object_set_new(jx_object(object, "metadata.annotations"), ANNOTATION_DIGEST,
+                        json_string(digest));
+    return object;
+}
+
+/* Returns whether the server is the one that the spec asks for. */
+static bool keep_server(const view_t *view, decision_t *out, const pod_t *server,
+                        const char *digest)
+{
+    AUTO_STR had = pod_detail(server, "digest");
+    bool ended = server->phase == PHASE_FAILED || server->phase == PHASE_SUCCEEDED;
+    if (had && !str_eq(had, digest)) {
+        decision_delete_pod(out, server, ACTION_DELETE_POD);
+        return false;
+    }
+    if (ended && view->now < server->started_at + REPLACEMENT_MS)
+        decision_wake(out, server->started_at + REPLACEMENT_MS);
+    else if (ended)
+        decision_delete_pod(out, server, ACTION_DELETE_POD);
+    /* One that Kubeflow's operator made counts as made from the present spec. */
+    else if (!had && !server->patched && pod_is_live(server))
+        decision_act(out, (action_t){ACTION_PATCH_POD, server->name, server->uid,
+                                     .body = with_digest(json_object(), digest)});
+    return !ended;
+}
+
+static json_t *count_executors(const view_t *view)
+{
+    static const char *const phases[] = {"unknown", "pending", "running", "succeeded", "failed"};
+    json_auto_t *counts = json_object();
+    for (size_t i = 0; i < view->pod_count; i++) {
+        const char *phase = phases[view->pods[i]->phase];
+        if (view->pods[i]->role == POD_EXECUTOR && !view->pods[i]->gone)
+            jx_set(counts, phase, json_integer(jx_int(counts, phase, 0) + 1));
+    }
+    return json_object_size(counts) ? TAKE(counts) : NULL;
+}
+
+static char *why_not_ready(const pod_t *server)
+{
+    AUTO_STR waiting = server ? pod_detail(server, "waiting") : NULL;
+    AUTO_STR unschedulable = server ? pod_detail(server, "unschedulable") : NULL;
+    if (!server || !pod_is_live(server))
+        return xstrdup("The server pod is being made");
+    const char *cause = str_or(waiting, unschedulable);
+    return xasprintf("The server pod is not ready: %s", str_or(cause, phase_name(server->phase)));
+}
+
+static void report(const view_t *view, decision_t *out, const pod_t *server, bool ready,
+                   const char *trouble)
+{
+    json_t *status = out->status;
+    AUTO_STR message = ready     ? xstrdup("The server pod is ready")
+                       : trouble ? xstrdup(trouble)
+                                 : why_not_ready(server);
+    const json_t *before = jx_find(jx_get(view->object, "status.conditions"), "type", CONDITION);
+    if (trouble && !str_eq(trouble, jx_str(before, "message")))
+        decision_event(out, true, "SparkConnectServerFailed", "SparkConnect %s: %s",
+                       view_name(view), trouble);
+    decision_condition(out, view, CONDITION, ready, ready ? CONDITION : "ServerPodNotReady",
+                       message);
+    jx_set_str(status, "state", ready ? "Ready" : "NotReady");
+    AUTO_STR ip = server ? pod_detail(server, "ip") : NULL;
+    jx_set_str(status, "server.podName", server ? server->name : NULL);
+    jx_set_str(status, "server.podIp", ip);
+    jx_set(status, "executors", count_executors(view));
+    jx_set(status, "observedGeneration",
+           json_integer(jx_int(view->object, "metadata.generation", 0)));
+    if (!jx_str(status, "startTime"))
+        jx_set_str(status, "startTime", clock_format(view->now).text);
+    if (decision_change(out, view) != CHANGE_NONE)
+        jx_set_str(status, "lastUpdateTime", clock_format(view->now).text);
+}
 
 void decide_connect(const view_t *view, decision_t *out)
 {
     decision_start(out, view);
     out->keeps_companions = true;
+    if (jx_get(view->object, "metadata.deletionTimestamp"))
+        return;
+    AUTO_STR name = connect_pod_name(view->object);
+    const pod_t *found = find_server(view, name);
+    bool own = found && str_eq(found->owner_uid, jx_str(view->object, "metadata.uid"));
+    /* A server that is running is left as it is by a spec that could not replace it. */
+    AUTO_STR invalid = why_invalid(view);
+    if (invalid) {
+        report(view, out, own ? found : NULL, own && found->ready, invalid);
+        return;
+    }
+
+    json_t *service = connect_service(view->object);
+    json_array_append_new(out->companions, connect_config_map(view->object));
+    json_array_append_new(out->companions, service);
+    out->keeps_companions = false;
+    const char *service_name = jx_str(service, "metadata.name");
+    bool served = view_companion(view, &KIND_SERVICE, service_name) != NULL;
+    if (served)
+        jx_set_str(out->status, "server.serviceName", service_name);
+
+    AUTO_STR digest =
+        xasprintf("%c%s%s", SPEC_HASH_VERSION, view->hash.main, view->hash.scheduling);
+    bool current = own && keep_server(view, out, found, digest);
+    if (!found)
+        decision_act(
+            out, (action_t){ACTION_CREATE, .body = with_digest(connect_pod(view->object), digest)});
+    report(view, out, own ? found : NULL, current && pod_is_live(found) && found->ready,
+           own ? NULL : view->refusal);
 }

@@ -71,7 +71,7 @@ void pod_read(pod_t *self, raw_t summary)
         .exited = values[EXIT_CODE].size > 0,
         .ready = raw_true(values[READY]),
         .deleting = raw_true(values[DELETING]),
-        .stopping = raw_true(values[STOPPING]),
+        .patched = raw_true(values[STOPPING]),
     };
     if (!self->name)
         self->name = xstrdup("");

@@ -32,8 +32,8 @@ typedef struct {
     bool exited; /* Spark's container has, whatever the others do. */
     bool ready;
     bool deleting;
-    bool stopping; /* Its sidecars were told to stop. */
-    bool gone;     /* It is kept for its last state. */
+    bool patched; /* By us; a driver's sidecars were told to stop. */
+    bool gone;    /* It is kept for its last state. */
 } pod_t;
 
 /* Fills it from the payload of a "change" message. */

@@ -150,7 +150,7 @@ static held_pod_t *put_pod(store_t *self, record_t *record, pod_t *pod)
     if (held) {
         /* Neither can be undone, and we may have done them since this version. */
         pod->deleting |= held->pod.deleting;
-        pod->stopping |= held->pod.stopping;
+        pod->patched |= held->pod.patched;
         self->handler->pod_changed(record, &held->pod, pod);
         pod_clear(&held->pod);
         held->pod = *pod;
