@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 #include "common/base/log.h"
 #include "common/base/loop.h"
+#include "common/base/digest.h"
 #include "proto/channel.h"
 
 #include <sys/queue.h>
@@ -242,6 +243,8 @@ dispatcher_t *dispatcher_new(const settings_t *settings, const dispatcher_handle
 {
     AUTO(dispatcher) *self = xcalloc(1, sizeof *self);
     *self = (dispatcher_t){settings, handler, arg, NULL, {self}, {self}, alarm_new(check, self)};
+    /* A worker may still answer the jobs of our predecessor, which must not pass for ours. */
+    self->numbers = strtoll(random_hex(13).text, NULL, 16);
     AUTO_STR endpoint = channel_endpoint(settings->bus_dir, CHANNEL_JOBS);
     self->local.channel = channel_listen(endpoint, NULL, on_message, &self->local, err);
     if (!self->local.channel || (*settings->submitter_listen && !listen_remotely(self, err)))

@@ -3,6 +3,7 @@
 #include "submitter/steps.h"
 
 #include "common/base/clock.h"
+#include "common/base/fault.h"
 #include "common/spark/names.h"
 
 static const char *id_of_pod(const job_t *self)
@@ -57,7 +58,7 @@ static void handle_own(job_t *self, raw_t pod)
     raw_t volume = raw_find(raw_get(pod, "spec.volumes"), "name", PLAN_CONF_VOLUME);
     str_destroy(&self->conf_name);
     self->conf_name = raw_string(raw_get(volume, "configMap.name"));
-    if (str_empty(id_of_pod(self)) || str_eq(id_of_pod(self), self->previous))
+    if (str_empty(id_of_pod(self)) || str_eq(id_of_pod(self), self->previous) || fault_unguarded())
         remove_pod(self);
     else if (!self->conf_name || !raw_is(raw_get(pod, "status.phase"), "Pending"))
         job_succeed(self);

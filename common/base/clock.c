@@ -1,6 +1,8 @@
 /* Clocks and RFC 3339. */
 #include "common/base/clock.h"
 
+#include "common/base/fault.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <time.h>
@@ -14,7 +16,7 @@ static int64_t read_clock(clockid_t clock)
 
 int64_t clock_wall(void)
 {
-    return read_clock(CLOCK_REALTIME);
+    return read_clock(CLOCK_REALTIME) + fault_clock_step();
 }
 
 int64_t clock_steady(void)

@@ -2,6 +2,7 @@
 
 #include "common/base/bucket.h"
 #include "common/base/clock.h"
+#include "common/base/fault.h"
 #include "common/base/log.h"
 #include "common/base/loop.h"
 #include "common/kube/credentials.h"
@@ -127,6 +128,8 @@ static void on_end(void *arg, const transfer_end_t *end)
     double seconds = call->request.on_data ? -1 : (double)(clock_steady() - call->started) / 1000;
     if (self->limits.observe)
         self->limits.observe(call->method, end->status, seconds);
+    if (call->request.lane == KUBE_NORMAL && !str_eq(call->method, "GET"))
+        fault_point("after", call->method, call->path);
     int64_t delay = retry_delay(call, end);
     if (delay >= 0) {
         transfer_destroy(&call->transfer);
@@ -157,6 +160,8 @@ static void begin(kube_call_t *call)
         conclude(call, &(kube_reply_t){0, {"", 0}, "not sent: its deadline has passed"});
         return;
     }
+    if (guarded && request->lane == KUBE_NORMAL)
+        fault_point("before", call->method, call->path);
     call->tries++;
     move_to(call, &self->begun);
     int64_t timeout = request->timeout_ms ? request->timeout_ms : self->limits.timeout_ms;

@@ -5,7 +5,7 @@ import itertools
 
 import pytest
 
-from harness import Applications, ControlPlane, Events, Jobs, Node, Operator, Pods, Webhooks
+from harness import Applications, ControlPlane, Events, Jobs, Node, Operator, Pods, Proxy, Webhooks
 from harness.crd_variants import install_variant
 
 _namespace_numbers = itertools.count(1)
@@ -76,6 +76,12 @@ def events(api):
 
 
 @pytest.fixture
+def proxy(cluster):
+    with Proxy(cluster) as running:
+        yield running
+
+
+@pytest.fixture
 def audit(cluster):
     return cluster.audit_log()
 
@@ -90,6 +96,12 @@ def use_crds(cluster):
     """use_crds("plain") or use_crds("loose") swaps the CRDs until the test ends."""
     yield lambda variant: install_variant(cluster, variant)
     install_variant(cluster, "full")
+
+
+@pytest.fixture(params=["full", "plain"])
+def any_crds(request, use_crds):
+    """Runs the test under our CRDs, and under ones with none of our additions."""
+    use_crds(request.param)
 
 
 @pytest.fixture

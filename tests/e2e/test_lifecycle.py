@@ -6,34 +6,12 @@ from datetime import datetime
 import pytest
 
 from harness import application, state_of, wait_for
+from harness.steps import ID, error_of, refuse_by_quota, settle, start
 
-ID = "sparkoperator.k8s.io/submission-id"
-
-
-@pytest.fixture(params=["full", "plain"])
-def any_crds(request, use_crds):
-    use_crds(request.param)
 
 
 def seconds(text):
     return datetime.fromisoformat(text).timestamp()
-
-
-def start(apps, pods, name="pi", **spec):
-    apps.create(name, **spec)
-    driver = pods.wait_for_driver(name)
-    apps.wait_for_state(name, "SUBMITTED")
-    pods.run(driver)
-    apps.wait_for_state(name, "RUNNING")
-    return driver
-
-
-def settle(apps, name="pi"):
-    """Returns once the operator has dealt with everything before: it has submitted a later one."""
-    probe = f"probe-{time.monotonic_ns()}"
-    apps.create(probe)
-    apps.wait_for_state(probe, "SUBMITTED")
-    return apps.status(name)
 
 
 def on_failure(**policy):
@@ -125,25 +103,14 @@ def test_the_wait_grows_from_the_end_of_the_run(start_operator, apps, pods, flag
 
 
 def test_submission_retries_count_for_each_run(any_crds, operator, apps, pods, api):
-    quota = {
-        "apiVersion": "v1",
-        "kind": "ResourceQuota",
-        "metadata": {"name": "none"},
-        "spec": {"hard": {"pods": "0"}},
-    }
-
-    def refuse_pods():
-        api.create(quota)
-        wait_for(lambda: api.get("ResourceQuota", "none").get("status", {}).get("used"))
-
     policy = on_failure(onFailureRetries=1, onFailureRetryInterval=1)
     policy |= {"onSubmissionFailureRetries": 1, "onSubmissionFailureRetryInterval": 2}
-    refuse_pods()
+    refuse_by_quota(api, "pods")
     apps.create(restartPolicy=policy)
     apps.wait_for_state("pi", "SUBMISSION_FAILED")
     api.delete("ResourceQuota", "none")
     apps.wait_for_state("pi", "SUBMITTED")
-    refuse_pods()
+    refuse_by_quota(api, "pods")
     pods.exit("pi-driver", 1)
     status = apps.wait_for_state("pi", "FAILED")["status"]
     assert (status["submissionAttempts"], status["executionAttempts"]) == (4, 1)
@@ -309,10 +276,6 @@ def test_a_sidecar_does_not_delay_the_end_and_can_be_stopped(operator, apps, pod
     assert "activeDeadlineSeconds" not in api.get("Pod", "left-driver")["spec"]
 
 
-def error_of(apps, name="pi"):
-    return apps.status(name).get("applicationState", {}).get("errorMessage", "")
-
-
 def test_waiting_and_failing_explain_themselves(operator, apps, pods, events):
     apps.create()
     apps.wait_for_state("pi", "SUBMITTED")
@@ -326,7 +289,7 @@ def test_waiting_and_failing_explain_themselves(operator, apps, pods, events):
     assert error_of(apps) == ""
     pods.exit("pi-driver", 137, "OOMKilled")
     apps.wait_for_state("pi", "FAILED")
-    assert "Reason: OOMKilled (the memory limit is 1" in error_of(apps)
+    assert "Reason: OOMKilled (the memory limit is 896Mi" in error_of(apps)
 
 
 def test_timeouts_fail_the_attempt_and_obey_the_policy(start_operator, apps, pods):

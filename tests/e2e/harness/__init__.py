@@ -10,6 +10,7 @@ from tests.cluster.api import Api, ApiError
 from tests.cluster.control_plane import OPERATOR_USER, ControlPlane
 from tests.cluster.node import Image, Node
 from tests.cluster.processes import free_port
+from tests.cluster.proxy import Fault, Proxy
 from tests.cluster.waiting import wait_for
 from tools.environment import ROOT, SPARK_VERSIONS, binary_dir, spark_home
 
@@ -24,11 +25,13 @@ __all__ = [
     "Applications",
     "ControlPlane",
     "Events",
+    "Fault",
     "Image",
     "Jobs",
     "Node",
     "Operator",
     "Pods",
+    "Proxy",
     "Webhooks",
     "application",
     "binary_dir",

@@ -7,7 +7,7 @@ import re
 import signal
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -169,6 +169,16 @@ class Operator:
         pid = wait_for(lambda: self.children(name), f"a child named {name}")[0]
         os.kill(pid, number)
         return pid
+
+    @contextlib.contextmanager
+    def frozen(self, name: str) -> Iterator[None]:
+        """Stops the first child of this name until the block ends."""
+        pid = self.signal_child(name, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
 
     def logs(self) -> str:
         return self.log_file.read_text(errors="replace")

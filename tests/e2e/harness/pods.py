@@ -84,6 +84,7 @@ class Pods:
             "spark-exec-id": str(number),
             "spark-exec-resourceprofile-id": "0",
         }
+        labels.pop("piezo/customised", None)
         owner = {"apiVersion": "v1", "kind": "Pod", "controller": True}
         container = {"name": EXECUTOR_CONTAINER, "image": driver["spec"]["containers"][0]["image"]}
         prefix = f"{metadata['name'].removesuffix('-driver')}-{metadata['uid'][:8]}"

@@ -1,0 +1,49 @@
+"""The spark-submit pool, with the real JVM."""
+
+import os
+import signal
+
+import pytest
+
+from harness import Fault, wait_for
+from harness.steps import ID, assert_one_driver_each
+from tests.cluster.processes import command_line, is_alive, process_tree
+
+pytestmark = pytest.mark.spark
+JVM = {"annotations": {"piezo/submit-engine": "spark-submit"}}
+
+
+def submitting(operator):
+    return [pid for pid in process_tree(operator.pid) if any("SparkSubmit" in word for word in command_line(pid))]
+
+
+def test_it_grows_with_the_queue_delays_nobody_and_shrinks(start_operator, apps, api, audit):
+    operator = start_operator("--max-submitters=2", "--submitter-idle-timeout=1s", spark="4.0")
+    for number in range(3):
+        apps.create(f"slow-{number}", metadata=JVM)
+    wait_for(lambda: len(operator.children("piezo-submitter")) == 2)
+    apps.create("quick")
+    apps.wait_for_state("quick", "SUBMITTED")
+    assert apps.state("slow-2") == ""
+    assert_one_driver_each(api, audit, 4)
+    wait_for(lambda: len(operator.children("piezo-submitter")) == 1)
+    assert operator.metrics().value("piezo_child_restarts_total") == 0
+
+
+def test_a_killed_worker_leaves_no_jvm_and_no_half_made_driver(start_operator, proxy, apps, pods, api):
+    operator = start_operator("--submit-timeout=25s", spark="4.0", kubeconfig=proxy.kubeconfig)
+    seen = {}
+
+    def kill():
+        seen["jvms"], seen["pod"] = submitting(operator), api.get("Pod", "pi-driver")
+        os.kill(operator.children("piezo-submitter")[0], signal.SIGKILL)
+
+    proxy.fail("PATCH", "/services/", Fault(500, before=kill))
+    apps.create(metadata=JVM)
+    wait_for(lambda: "pod" in seen, "the JVM to make its pod", 90)
+    assert seen["jvms"]
+    wait_for(lambda: not any(map(is_alive, seen["jvms"])), "the JVM to end")
+    status = apps.wait_for_state("pi", "SUBMITTED", timeout=120)["status"]
+    [driver] = pods.drivers()
+    assert driver["metadata"]["uid"] != seen["pod"]["metadata"]["uid"]
+    assert (status["submissionAttempts"], status["submissionID"]) == (1, driver["metadata"]["labels"][ID])
