@@ -30,7 +30,8 @@ static void serve_health(void *arg, http_request_t *request)
     probes_t *self = arg;
     const char *path = http_path(request);
     if (str_eq(path, "/healthz") || str_eq(path, "/readyz")) {
-        const char *why = (path[1] == 'h' ? self->spec.unhealthy : self->spec.unready)(self->spec.arg);
+        const char *why =
+            (path[1] == 'h' ? self->spec.unhealthy : self->spec.unready)(self->spec.arg);
         http_reply(request, why ? 503 : 200, TEXT, why ? why : "ok");
     } else if (self->shared) {
         serve_metrics(self, request);
@@ -63,8 +64,8 @@ probes_t *probes_new(const settings_t *settings, bool by_default, const probes_s
     *self = (probes_t){*spec, settings->metrics_endpoint};
     if (is_on(settings->health_address) &&
         (by_default || settings_given(settings, "health-probe-bind-address"))) {
-        self->shared =
-            str_eq(settings->health_address, settings->metrics_address) && !settings->secure_metrics;
+        self->shared = str_eq(settings->health_address, settings->metrics_address) &&
+                       !settings->secure_metrics;
         self->health = http_server_new(
             &(http_spec_t){settings->health_address, NULL, MAX_BODY, TIMEOUT_S, serve_health, self},
             err);

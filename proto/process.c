@@ -120,8 +120,9 @@ static void on_terminate(void *arg)
 
 static bool join_bus(const settings_t *settings, err_t *err)
 {
-    if (*settings->bus_dir && (!file_make_dirs(settings->bus_dir, err) ||
-                               !tap_open(settings->bus_dir, self.process.name, self.program->mask, err)))
+    if (*settings->bus_dir &&
+        (!file_make_dirs(settings->bus_dir, err) ||
+         !tap_open(settings->bus_dir, self.process.name, self.program->mask, err)))
         return err_wrap(err, "--bus-dir");
     if (!*settings->process_name) {
         settings_log_unused(settings);
@@ -147,16 +148,18 @@ static bool start(const settings_t *settings, err_t *err)
     kube_config_t *config = kube_config_load(settings->kubeconfig, settings->context, err);
     if (!config)
         return false;
-    self.process.kube = kube_new(
-        &config, &(kube_limits_t){settings->kube_api_in_flight, settings->kube_api_timeout,
-                                  settings->kube_api_qps, settings->kube_api_burst, observe_request});
+    self.process.kube =
+        kube_new(&config, &(kube_limits_t){settings->kube_api_in_flight, settings->kube_api_timeout,
+                                           settings->kube_api_qps, settings->kube_api_burst,
+                                           observe_request});
     return join_bus(settings, err) && (self.state = self.program->start(&self.process, err));
 }
 
 int process_main(int argc, char **argv, const program_t *program)
 {
     int status = EXIT_SUCCESS;
-    AUTO(settings) *settings = startup_read_flags(argc, argv, program->role, program->usage, &status);
+    AUTO(settings) *settings =
+        startup_read_flags(argc, argv, program->role, program->usage, &status);
     if (!settings)
         return status;
     self.program = program;

@@ -1,9 +1,9 @@
 #include "reconciler/dispatcher.h"
 
 #include "common/base/clock.h"
+#include "common/base/digest.h"
 #include "common/base/log.h"
 #include "common/base/loop.h"
-#include "common/base/digest.h"
 #include "proto/channel.h"
 
 #include <sys/queue.h>

@@ -78,8 +78,8 @@ member_t *member_new(const char *role, const char *name, const json_t *arguments
                      int64_t hang_timeout, member_fn *fn, void *arg)
 {
     AUTO_STR own_path = realpath("/proc/self/exe", NULL);
-    AUTO_STR program = own_path ? xasprintf("%s/piezo-%s", dirname(own_path), role)
-                                : xasprintf("piezo-%s", role);
+    AUTO_STR program =
+        own_path ? xasprintf("%s/piezo-%s", dirname(own_path), role) : xasprintf("piezo-%s", role);
     member_t *self = xcalloc(1, sizeof *self);
     *self = (member_t){xstrdup(name), role, .hang_timeout = hang_timeout, .fn = fn, .arg = arg};
     self->argv =
@@ -129,8 +129,9 @@ void member_stop(member_t *self)
         return;
     self->stopping = true;
     if (self->child) {
+        if (self->heard && clock_steady() - self->last_beat > SECOND_MS)
+            child_signal(self->child, SIGCONT);
         child_signal(self->child, SIGTERM);
-        child_signal(self->child, SIGCONT);
     } else {
         alarm_set(self->restart, 0);
     }

@@ -30,7 +30,8 @@ relay_t *relay_new(const settings_t *settings, const char *bus_dir, err_t *err)
     AUTO(relay) *self = xcalloc(1, sizeof *self);
     *self = (relay_t){bus_dir, .processes = json_array()};
     if (*settings->curve_secret_key &&
-        !(self->curve = curve_new(settings->curve_secret_key, "", settings->curve_allowed_keys, err)))
+        !(self->curve =
+              curve_new(settings->curve_secret_key, "", settings->curve_allowed_keys, err)))
         return NULL;
     self->taps = port_new(ZMQ_XSUB, QUEUE, on_copy, self);
     self->readers = port_new(ZMQ_XPUB, QUEUE, on_subscription, self);

@@ -35,7 +35,8 @@ static void answer(void *arg)
 scrape_t *scrape_new(channel_t *control, const struct members *members)
 {
     scrape_t *self = xcalloc(1, sizeof *self);
-    *self = (scrape_t){control, members, .texts = json_array(), .deadline = alarm_new(answer, self)};
+    *self =
+        (scrape_t){control, members, .texts = json_array(), .deadline = alarm_new(answer, self)};
     return self;
 }
 

@@ -17,7 +17,7 @@ struct supervisor {
     const settings_t *settings;
     json_t *arguments; /* For every child. */
     char *bus_dir;
-    bool owns_bus_dir, has_pool;
+    bool owns_bus_dir, has_pool, has_controller, has_webhook;
     int64_t memory_limit;
     channel_t *control;
     probes_t *probes;
@@ -70,6 +70,29 @@ static void size_pool(supervisor_t *self)
                  clock_steady() - member->idle_since > self->settings->submitter_idle_timeout)
             member_stop(member);
     }
+}
+
+/* One child starts alone, and the others at its first heartbeat, so that a fault which they would
+ * all find, such as a bad kubeconfig, is reported once. */
+static void add_missing(supervisor_t *self)
+{
+    bool first = TAILQ_EMPTY(&self->members);
+    const struct {
+        const char *role;
+        bool wanted;
+    } singles[] = {{"watcher", self->has_controller},
+                   {"reconciler", self->has_controller},
+                   {"webhook", self->has_webhook}};
+    for (size_t i = 0; i < COUNT_OF(singles); i++)
+        if (singles[i].wanted && !find_member(self, singles[i].role)) {
+            add_member(self, singles[i].role, singles[i].role);
+            if (first)
+                return;
+        }
+    if (first)
+        add_member(self, SUBMITTER, SUBMITTER "-1");
+    else if (self->has_pool)
+        size_pool(self);
 }
 
 static void give_up_waiting(void *arg)
@@ -149,12 +172,11 @@ static void on_message(void *arg, const peer_t *from, const message_t *message)
     member_t *member = find_member(self, jx_str(message->fields, "process"));
     if (!member || !member_hear(member, from, message->fields) || self->stopping)
         return;
+    add_missing(self);
     if (!self->announced && !unready(self)) {
         self->announced = true;
         log_info("Piezo %s is ready; its bus is in %s", PIEZO_VERSION, self->bus_dir);
     }
-    if (self->has_pool)
-        size_pool(self);
 }
 
 /* The command line without the command's words. A flag's value may look like one of them, so a
@@ -185,7 +207,8 @@ static bool make_bus_dir(supervisor_t *self, err_t *err)
     self->bus_dir = self->owns_bus_dir ? xasprintf("%s/piezo-%s", root, random_hex(12).text)
                                        : xstrdup(self->settings->bus_dir);
     json_array_append_new(self->arguments, json_sprintf("--bus-dir=%s", self->bus_dir));
-    return (file_make_dirs(self->bus_dir, err) && tap_open(self->bus_dir, "supervisor", NULL, err)) ||
+    return (file_make_dirs(self->bus_dir, err) &&
+            tap_open(self->bus_dir, "supervisor", NULL, err)) ||
            err_wrap(err, "choose a short, writable --bus-dir");
 }
 
@@ -217,7 +240,8 @@ static bool check_command(const settings_t *settings, const char *command, err_t
     if (remote != (json_array_size(settings->connect) > 0))
         return err_set(err, ERR_INVALID, "\"piezo submitter start\" and --connect go together");
     if (settings->submitters == 0 && (remote || !*settings->submitter_listen))
-        return err_set(err, ERR_INVALID, "--submitters=0 would run nothing; it is for a "
+        return err_set(err, ERR_INVALID,
+                       "--submitters=0 would run nothing; it is for a "
                        "controller with --submitter-listen");
     return true;
 }
@@ -228,10 +252,9 @@ supervisor_t *supervisor_new(const settings_t *settings, const char *command, in
     if (!check_command(settings, command, err))
         return NULL;
     AUTO(supervisor) *self = xcalloc(1, sizeof *self);
-    *self = (supervisor_t){settings, flags_of(settings, argc, argv),
-                           .has_pool = !str_eq(command, "webhook start"),
-                           .memory_limit = pool_memory_limit(),
-                           .deadline = alarm_new(give_up_waiting, self)};
+    *self = (supervisor_t){
+        settings, flags_of(settings, argc, argv), .has_pool = !str_eq(command, "webhook start"),
+        .memory_limit = pool_memory_limit(), .deadline = alarm_new(give_up_waiting, self)};
     TAILQ_INIT(&self->members);
     if (!open_ports(self, err))
         return NULL;
@@ -244,14 +267,9 @@ supervisor_t *supervisor_new(const settings_t *settings, const char *command, in
     /* Kubeflow's flags do not say whether the other half exists. It usually does. */
     if (controller && !settings_given(settings, "enable-webhook"))
         jx_push_str(self->arguments, "--enable-webhook");
-    if (whole || controller) {
-        add_member(self, "watcher", "watcher");
-        add_member(self, "reconciler", "reconciler");
-    }
-    if (!self->has_pool || (whole && settings_has_webhook(settings)))
-        add_member(self, "webhook", "webhook");
-    if (self->has_pool)
-        size_pool(self);
+    self->has_controller = whole || controller;
+    self->has_webhook = !self->has_pool || (whole && settings_has_webhook(settings));
+    add_missing(self);
     return TAKE(self);
 }
 

@@ -7,6 +7,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("PIEZO_CACHE") or Path.home() / ".cache/piezo").resolve()
 VENV = CACHE / "venv"
 CONDA_PREFIX = CACHE / "conda"
+PROMTOOL = CACHE / "promtool"
 
 # Spark line: the release of it that is tested.
 SPARK_VERSIONS = {"3.5": "3.5.5", "4.0": "4.0.1", "4.1": "4.1.2"}
@@ -28,7 +29,7 @@ def binary_dir() -> Path:
 
 
 def variables() -> dict[str, str]:
-    path = [VENV / "bin", CONDA_PREFIX / "bin", java_home() / "bin"]
+    path = [VENV / "bin", CONDA_PREFIX / "bin", PROMTOOL, java_home() / "bin"]
     return {
         **os.environ,
         "PATH": os.pathsep.join([*map(str, path), os.environ.get("PATH", os.defpath)]),

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from tools.environment import CACHE, CONDA_PREFIX, ROOT, SPARK_VERSIONS, VENV, spark_home
+from tools.environment import CACHE, CONDA_PREFIX, PROMTOOL, ROOT, SPARK_VERSIONS, VENV, spark_home
 
 DEBIAN_PACKAGES = (
     "build-essential",
@@ -66,6 +66,7 @@ def ensure_everything() -> None:
     steps: list[tuple[Path, str, Callable[[], None]]] = [
         (VENV, REQUIREMENTS.read_text(), _install_python_packages),
         (CONDA_PREFIX, " ".join(CONDA_PACKAGES), _install_conda_packages),
+        (PROMTOOL, "Debian's", _install_promtool),
     ]
     for line, version in SPARK_VERSIONS.items():
         steps.append((spark_home(line), version, partial(_install_spark, line)))
@@ -121,16 +122,18 @@ def _missing_debian_packages() -> Sequence[str]:
     return [name for name in DEBIAN_PACKAGES if f"{name} installed" not in lines]
 
 
+def _apt() -> list[str]:
+    apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-o", "DPkg::Lock::Timeout=600"]
+    return apt if os.geteuid() == 0 else ["sudo", *apt]
+
+
 def _install_debian_packages() -> None:
     missing = _missing_debian_packages()
     if not missing:
         return
     _say(f"installing from Debian: {' '.join(missing)}")
-    apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-o", "DPkg::Lock::Timeout=600"]
-    if os.geteuid() != 0:
-        apt.insert(0, "sudo")
-    _run(*apt, "update")
-    _run(*apt, "install", "-y", "--no-install-recommends", *missing)
+    _run(*_apt(), "update")
+    _run(*_apt(), "install", "-y", "--no-install-recommends", *missing)
 
 
 def _install_python_packages() -> None:
@@ -149,6 +152,23 @@ def _install_conda_packages() -> None:
         _run(installer, *create, *CONDA_PACKAGES, CONDA_PKGS_DIRS=str(CACHE / "downloads"))
     else:
         _run(*RATTLER, "install", CONDA_PREFIX, *CONDA_PACKAGES)
+
+
+def _install_promtool() -> None:
+    """conda-forge's Prometheus lacks it. Debian's is unpacked, so that no service is installed."""
+    _say("unpacking promtool from Debian's prometheus")
+    unpacked = PROMTOOL / "package"
+    shutil.rmtree(PROMTOOL, ignore_errors=True)
+    unpacked.mkdir(parents=True)
+    download = ("env", "-C", unpacked, "apt-get", "download", "prometheus")
+    try:
+        _run(*download)
+    except SetupError:
+        _run(*_apt(), "update")
+        _run(*download)
+    _run("dpkg-deb", "-x", *unpacked.glob("*.deb"), unpacked)
+    (unpacked / "usr/bin/promtool").rename(PROMTOOL / "promtool")
+    shutil.rmtree(unpacked)
 
 
 def _install_spark(line: str) -> None:

@@ -49,9 +49,9 @@ submission_id_t submission_id_next(const json_t *app, const spec_hash_t *hash)
     }
     AUTO_STR link = xasprintf("%s\n%s\n%s%s", str_or(jx_str(app, "metadata.uid"), ""), previous,
                               hash->main, hash->scheduling);
-    AUTO_STR digits = xasprintf("%.*s%c%02x%s%s", CHAIN_DIGITS,
-                                digest_sha256(link, strlen(link)).text, SPEC_HASH_VERSION,
-                                (unsigned)failures, hash->main, hash->scheduling);
+    AUTO_STR digits =
+        xasprintf("%.*s%c%02x%s%s", CHAIN_DIGITS, digest_sha256(link, strlen(link)).text,
+                  SPEC_HASH_VERSION, (unsigned)failures, hash->main, hash->scheduling);
     submission_id_t id = {""};
     const char *next = digits;
     for (size_t i = 0; layout[i]; i++)

@@ -19,10 +19,18 @@ def manifest(**spec):
     base = {
         "sparkVersion": "4.0.1",
         "image": "docker.io/library/spark:4.0.1",
-        "server": {"memory": "600m", "template": {"spec": {"serviceAccountName": "spark", "containers": []}}},
+        "server": {
+            "memory": "600m",
+            "template": {"spec": {"serviceAccountName": "spark", "containers": []}},
+        },
         "executor": {"instances": 1, "cores": 1, "memory": "512m"},
     }
-    return {"apiVersion": f"{PREFIX}v1alpha1", "kind": KIND, "metadata": {"name": "sql"}, "spec": merged(base, spec)}
+    return {
+        "apiVersion": f"{PREFIX}v1alpha1",
+        "kind": KIND,
+        "metadata": {"name": "sql"},
+        "spec": merged(base, spec),
+    }
 
 
 def status(api):
@@ -31,7 +39,9 @@ def status(api):
 
 def server(api, replacing=None):
     old = replacing and replacing["metadata"]["uid"]
-    return wait_for(lambda: (pod := api.find("Pod", "sql-server")) and pod["metadata"]["uid"] != old and pod)
+    return wait_for(
+        lambda: (pod := api.find("Pod", "sql-server")) and pod["metadata"]["uid"] != old and pod
+    )
 
 
 def test_the_objects_and_the_status(any_crds, operator, api, pods, audit):
@@ -41,11 +51,27 @@ def test_the_objects_and_the_status(any_crds, operator, api, pods, audit):
     pod = server(api)
     wait_for(lambda: status(api).get("state") == "NotReady")
     pods.run(pod)
-    executor = {"metadata": {"name": "sql-exec-1", "labels": pod["metadata"]["labels"] | {"spark-role": "executor"}}}
-    api.create({"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [{"name": "c", "image": "i"}]}} | executor)
-    wait_for(lambda: status(api).get("executors") == {"pending": 1} and status(api)["state"] == "Ready")
-    assert status(api)["server"] == {"podName": "sql-server", "podIp": "127.0.0.2", "serviceName": "front"}
-    assert [(c["type"], c["status"]) for c in status(api)["conditions"]] == [("ServerPodReady", "True")]
+    executor = {
+        "metadata": {
+            "name": "sql-exec-1",
+            "labels": pod["metadata"]["labels"] | {"spark-role": "executor"},
+        }
+    }
+    api.create(
+        {"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [{"name": "c", "image": "i"}]}}
+        | executor
+    )
+    wait_for(
+        lambda: status(api).get("executors") == {"pending": 1} and status(api)["state"] == "Ready"
+    )
+    assert status(api)["server"] == {
+        "podName": "sql-server",
+        "podIp": "127.0.0.2",
+        "serviceName": "front",
+    }
+    assert [(c["type"], c["status"]) for c in status(api)["conditions"]] == [
+        ("ServerPodReady", "True")
+    ]
 
     made = api.get("Service", "front")["spec"]
     assert (made["type"], made["selector"]) == ("NodePort", pod["metadata"]["labels"])
@@ -60,20 +86,38 @@ def test_the_objects_and_the_status(any_crds, operator, api, pods, audit):
 
 
 def test_users_text_reaches_spark_as_it_is(operator, api, tmp_path):
-    conf = {"spark.a": f"it's $(touch {tmp_path}/ran) `id` $HOME $$ $(POD_IP) \"q\" \\ ; \n *", "spark.b c'": ""}
+    conf = {
+        "spark.a": f'it\'s $(touch {tmp_path}/ran) `id` $HOME $$ $(POD_IP) "q" \\ ; \n *',
+        "spark.b c'": "",
+    }
     api.create(manifest(sparkConf=conf, hadoopConf={"fs.x": "1", "spark.hadoop.fs.y": "2"}))
     container = server(api)["spec"]["containers"][0]
     script = tmp_path / "sbin/start-connect-server.sh"
     script.parent.mkdir()
     script.write_text("#!/bin/sh\nprintf '%s\\0' \"$@\"\n")
     script.chmod(0o700)
-    env = {"SPARK_HOME": str(tmp_path), "POD_IP": "fd00::1", "KUBERNETES_SERVICE_HOST": "10.0.0.1", "KUBERNETES_SERVICE_PORT": "443"}
+    env = {
+        "SPARK_HOME": str(tmp_path),
+        "POD_IP": "fd00::1",
+        "KUBERNETES_SERVICE_HOST": "10.0.0.1",
+        "KUBERNETES_SERVICE_PORT": "443",
+    }
     # As the kubelet expands it.
-    line = re.sub(r"\$\$|\$\((\w+)\)", lambda match: env.get(match[1], match[0]) if match[1] else "$", container["args"][0])
-    words = subprocess.check_output([*container["command"], line], env=env | {"PATH": os.defpath}, text=True).split("\0")
+    line = re.sub(
+        r"\$\$|\$\((\w+)\)",
+        lambda match: env.get(match[1], match[0]) if match[1] else "$",
+        container["args"][0],
+    )
+    words = subprocess.check_output(
+        [*container["command"], line], env=env | {"PATH": os.defpath}, text=True
+    ).split("\0")
     assert words[:2] == ["--master", "k8s://https://10.0.0.1:443"]
     expected = {f"{key}={value}" for key, value in conf.items()}
-    assert set(words) >= expected | {"spark.hadoop.fs.x=1", "spark.hadoop.fs.y=2", "spark.driver.host=[fd00::1]"}
+    assert set(words) >= expected | {
+        "spark.hadoop.fs.x=1",
+        "spark.hadoop.fs.y=2",
+        "spark.driver.host=[fd00::1]",
+    }
     assert not (tmp_path / "ran").exists()
 
 
@@ -107,13 +151,19 @@ def test_an_invalid_one_says_why(operator, api):
 
 @pytest.mark.spark
 def test_the_real_client_gets_an_answer(operator, api, node):
-    api.create(manifest(server={"template": {"spec": {"serviceAccountName": "spark", "containers": []}}}))
-    wait_for(lambda: status(api).get("state") == "Ready", lambda: api.logs("sql-server")[-3000:], 240)
+    api.create(
+        manifest(server={"template": {"spec": {"serviceAccountName": "spark", "containers": []}}})
+    )
+    wait_for(
+        lambda: status(api).get("state") == "Ready", lambda: api.logs("sql-server")[-3000:], 240
+    )
     query = (
         "from pyspark.sql import SparkSession\n"
         f"spark = SparkSession.builder.remote('sc://{status(api)['server']['podIp']}:15002').getOrCreate()\n"
         "print(spark.sql('select sum(id) from range(101)').first()[0])"
     )
     env = os.environ | {"PYTHONPATH": str(spark_home() / "python/lib/pyspark.zip"), "no_proxy": "*"}
-    assert subprocess.check_output([sys.executable, "-c", query], env=env, text=True, timeout=200).split() == ["5050"]
+    assert subprocess.check_output(
+        [sys.executable, "-c", query], env=env, text=True, timeout=200
+    ).split() == ["5050"]
     wait_for(lambda: status(api).get("executors") == {"running": 1})

@@ -54,11 +54,15 @@ def each_crash(start_operator, tmp_path, audit, namespace):
 
 
 def made(audit, namespace, name):
-    return audit.writes(verb="create", resource="pods", namespace=namespace, name=f"{name}-driver", code=201)
+    return audit.writes(
+        verb="create", resource="pods", namespace=namespace, name=f"{name}-driver", code=201
+    )
 
 
 def assert_whole(apps, api, name):
-    status = wait_for(lambda: (s := apps.status(name)).get("driverInfo", {}).get("webUIAddress") and s)
+    status = wait_for(
+        lambda: (s := apps.status(name)).get("driverInfo", {}).get("webUIAddress") and s
+    )
     driver = api.get("Pod", f"{name}-driver")
     assert driver["metadata"]["labels"][ID] == status["submissionID"]
     assert (status["submissionAttempts"], status["executionAttempts"]) == (1, 1)
@@ -97,7 +101,11 @@ def test_a_teardown_and_rerun(each_crash, apps, pods, api, audit, namespace):
         assert_whole(apps, api, name)
         pods.wait_until_gone(old[1])
         assert apps.history(name)[3:] == ["INVALIDATING", "PENDING_RERUN", "SUBMITTED"]
-        again = [w for w in made(audit, namespace, name) if "again" in w.body["spec"]["containers"][0]["args"]]
+        again = [
+            w
+            for w in made(audit, namespace, name)
+            if "again" in w.body["spec"]["containers"][0]["args"]
+        ]
         assert len(again) == 1
 
     writes = each_crash(run, edit)
@@ -110,15 +118,29 @@ def test_a_scheduled_run(each_crash, api):
 
     def overdue(name):
         spec = {"schedule": "@yearly", "suspend": True, "template": template}
-        api.create({"apiVersion": "sparkoperator.k8s.io/v1beta2", "kind": kind, "metadata": {"name": name}, "spec": spec})
-        api.patch_status(kind, name, {"nextRun": "2020-01-01T00:00:00Z", "scheduleState": "Scheduled"})
+        api.create(
+            {
+                "apiVersion": "sparkoperator.k8s.io/v1beta2",
+                "kind": kind,
+                "metadata": {"name": name},
+                "spec": spec,
+            }
+        )
+        api.patch_status(
+            kind, name, {"nextRun": "2020-01-01T00:00:00Z", "scheduleState": "Scheduled"}
+        )
 
     def catch_up(name, _):
         api.patch(kind, name, {"spec": {"suspend": False}})
         run = wait_for(lambda: api.get(kind, name)["status"].get("lastRunName"))
         wait_for(lambda: "SUSPENDED" in str(api.get("SparkApplication", run).get("status")))
-        runs = api.list("SparkApplication", labelSelector=f"sparkoperator.k8s.io/scheduled-app-name={name}")
+        runs = api.list(
+            "SparkApplication", labelSelector=f"sparkoperator.k8s.io/scheduled-app-name={name}"
+        )
         assert [item["metadata"]["name"] for item in runs] == [run]
 
     writes = each_crash(overdue, catch_up)
-    assert (writes["POST sparkapplications"], writes["PUT scheduledsparkapplications/status"]) == (1, 1)
+    assert (writes["POST sparkapplications"], writes["PUT scheduledsparkapplications/status"]) == (
+        1,
+        1,
+    )

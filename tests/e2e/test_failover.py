@@ -54,7 +54,10 @@ def test_a_clean_stop_releases_the_lease(electing, api, apps, audit):
     assert "state changed" not in standby.logs()
     leader.stop()
     wait_for(lambda: leads(standby))
-    holders = [write.body["spec"]["holderIdentity"] for write in audit.writes(resource="leases", user="piezo")]
+    holders = [
+        write.body["spec"]["holderIdentity"]
+        for write in audit.writes(resource="leases", user="piezo")
+    ]
     assert holders.count("") == 1
     assert api.get("Lease", LOCK)["spec"]["leaseTransitions"] == 1
 
@@ -63,13 +66,24 @@ def test_another_electors_lease_is_respected(electing, api, apps):
     def renew():
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
         spec = {"holderIdentity": "kubeflow_1", "leaseDurationSeconds": 3, "renewTime": now}
-        return api.apply({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": LOCK}, "spec": spec})
+        return api.apply(
+            {
+                "apiVersion": "coordination.k8s.io/v1",
+                "kind": "Lease",
+                "metadata": {"name": LOCK},
+                "spec": spec,
+            }
+        )
 
     renew()
     operator = electing()
     apps.create()
     reads = "piezo_api_requests_total"
-    wait_for(lambda: renew() and operator.metrics().value(reads, process="reconciler", method="GET") >= 10)
+    wait_for(
+        lambda: (
+            renew() and operator.metrics().value(reads, process="reconciler", method="GET") >= 10
+        )
+    )
     assert apps.status() == {}
     apps.wait_for_state("pi", "SUBMITTED")
 
@@ -115,7 +129,9 @@ def key(tmp_path):
 
 def remote(start_operator, ports, *flags, **options):
     addresses = ",".join(f"tcp://localhost:{port}" for port in ports)
-    return start_operator(f"--connect={addresses}", *flags, command=["submitter", "start"], **options)
+    return start_operator(
+        f"--connect={addresses}", *flags, command=["submitter", "start"], **options
+    )
 
 
 def listening(port):
@@ -163,7 +179,9 @@ def test_only_allowed_keys_get_work(start_operator, tmp_path, apps):
     (tmp_path / "server.pub").write_bytes(public["server"])
     (tmp_path / "allowed").write_bytes(b"# the submitters\n" + public["known"] + b"\n")
     port, server = free_port(), f"--curve-server-key-file={tmp_path}/server.pub"
-    operator = start_operator(*listening(port), flags["server"], f"--curve-allowed-keys-file={tmp_path}/allowed")
+    operator = start_operator(
+        *listening(port), flags["server"], f"--curve-allowed-keys-file={tmp_path}/allowed"
+    )
     apps.create()
     remote(start_operator, [port], flags["unknown"], server, wait=False)
     operator.wait_for_log("refused the CURVE key")
@@ -174,7 +192,10 @@ def test_only_allowed_keys_get_work(start_operator, tmp_path, apps):
 
 def test_tcp_without_curve_is_refused(start_operator):
     port = free_port()
-    for process in (start_operator(*listening(port), wait=False), remote(start_operator, [port], wait=False)):
+    for process in (
+        start_operator(*listening(port), wait=False),
+        remote(start_operator, [port], wait=False),
+    ):
         assert process.wait() == 2
         assert "tcp without CURVE is refused" in process.logs()
 

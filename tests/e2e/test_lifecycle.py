@@ -9,7 +9,6 @@ from harness import application, state_of, wait_for
 from harness.steps import ID, error_of, refuse_by_quota, settle, start
 
 
-
 def seconds(text):
     return datetime.fromisoformat(text).timestamp()
 
@@ -81,7 +80,9 @@ def test_n_retries_make_n_plus_one_runs(any_crds, operator, apps, pods, events):
 
 def waits_between_runs(apps):
     versions = [version.get("status", {}) for version in apps.versions()]
-    ends = {s["executionAttempts"]: s["terminationTime"] for s in versions if "terminationTime" in s}
+    ends = {
+        s["executionAttempts"]: s["terminationTime"] for s in versions if "terminationTime" in s
+    }
     starts = {s["executionAttempts"]: s["lastSubmissionAttemptTime"] for s in versions if s}
     return [seconds(starts[run + 1]) - seconds(ends[run]) for run in sorted(starts)[:-1]]
 
@@ -128,7 +129,9 @@ def test_always_runs_again_after_success(operator, apps, pods):
     assert "terminationTime" not in status
 
 
-def test_an_edit_waits_for_a_slow_driver_and_takes_its_executors(any_crds, operator, apps, pods, events):
+def test_an_edit_waits_for_a_slow_driver_and_takes_its_executors(
+    any_crds, operator, apps, pods, events
+):
     old = start(apps, pods)
     executor = pods.create_executor(old)
     pods.hold(old)
@@ -270,7 +273,9 @@ def test_a_sidecar_does_not_delay_the_end_and_can_be_stopped(operator, apps, pod
     sidecar = {"sidecars": [{"name": "a-proxy", "image": "busybox"}]}
     for name, stop in (("left", "false"), ("stopped", "true")):
         metadata = {"annotations": {"piezo/stop-sidecars": stop}}
-        pods.exit(start(apps, pods, name, metadata=metadata, driver=sidecar), 0, sidecars_running=True)
+        pods.exit(
+            start(apps, pods, name, metadata=metadata, driver=sidecar), 0, sidecars_running=True
+        )
         apps.wait_for_state(name, "COMPLETED")
     wait_for(lambda: api.get("Pod", "stopped-driver")["spec"].get("activeDeadlineSeconds") == 1)
     assert "activeDeadlineSeconds" not in api.get("Pod", "left-driver")["spec"]
@@ -338,14 +343,18 @@ def test_what_is_kept_after_the_end(start_operator, apps, pods, api):
     pods.exit(start(apps, pods, "done"), 0)
     pods.wait_until_gone("done-driver")
     wait_for(lambda: not api.find("Service", "done-ui-svc"))
-    assert [apps.state(name) for name in ("failed", "kept", "done")] == ["FAILED"] + ["COMPLETED"] * 2
+    assert [apps.state(name) for name in ("failed", "kept", "done")] == ["FAILED"] + [
+        "COMPLETED"
+    ] * 2
     for name in ("failed", "kept"):
         assert api.find("Pod", f"{name}-driver")
         assert api.find("Service", f"{name}-ui-svc")
 
 
 def test_time_to_live(start_operator, apps, pods, api, events):
-    operator = start_operator("--feature-gates=DefaultTimeToLive=true", "--default-time-to-live-seconds=2")
+    operator = start_operator(
+        "--feature-gates=DefaultTimeToLive=true", "--default-time-to-live-seconds=2"
+    )
     pods.exit(start(apps, pods, "long", timeToLiveSeconds=3600), 0)
     pods.exit(start(apps, pods, "default"), 0)
     apps.create("refused", timeToLiveSeconds=2, driver={"memory": "2Gi"})
@@ -370,7 +379,9 @@ def test_vanished_executors_share_the_fate_unless_seen_to_fail(operator, apps, p
     assert "ExitCode: 52" in events.wait_for("pi", "SparkExecutorFailed")["message"]
 
 
-@pytest.mark.parametrize("total", [150, pytest.param(30000, marks=[pytest.mark.full, pytest.mark.timeout(3600)])])
+@pytest.mark.parametrize(
+    "total", [150, pytest.param(30000, marks=[pytest.mark.full, pytest.mark.timeout(3600)])]
+)
 def test_churning_executors_keep_status_small(start_operator, apps, pods, api, events, total):
     start_operator("--max-tracked-executor-per-app=20")
     driver = start(apps, pods)
@@ -381,7 +392,9 @@ def test_churning_executors_keep_status_small(start_operator, apps, pods, api, e
             api.delete("Pod", alive.pop(0), gracePeriodSeconds=0)
 
     def pending():
-        return {n for n, state in apps.status().get("executorState", {}).items() if state == "PENDING"}
+        return {
+            n for n, state in apps.status().get("executorState", {}).items() if state == "PENDING"
+        }
 
     wait_for(lambda: pending() == set(alive))
     versions = apps.versions()
@@ -441,15 +454,23 @@ def test_namespaces_follow_their_labels(start_operator, new_namespace, namespace
 
 
 @pytest.mark.parametrize("idle_s", [3, pytest.param(65, marks=pytest.mark.full)])
-def test_idleness_and_restarts_write_nothing(any_crds, start_operator, apps, pods, audit, events, namespace, idle_s):
+def test_idleness_and_restarts_write_nothing(
+    any_crds, start_operator, apps, pods, audit, events, namespace, idle_s
+):
     lease = ("--leader-election", f"--leader-election-lock-namespace={namespace}")
-    operator = start_operator(*lease, "--ingress-url-format={{$appName}}.example.com", "--watch-timeout=2s")
+    operator = start_operator(
+        *lease, "--ingress-url-format={{$appName}}.example.com", "--watch-timeout=2s"
+    )
     pods.run(pods.create_executor(start(apps, pods, "running")))
     pods.exit(start(apps, pods, "done"), 0)
     pods.exit(start(apps, pods, "failed"), 1)
     apps.create("suspended", suspend=True)
-    for name, reason in (("running", "SparkExecutorRunning"), ("done", "SparkApplicationCompleted"),
-                         ("failed", "SparkApplicationFailed"), ("suspended", "SparkApplicationSuspended")):
+    for name, reason in (
+        ("running", "SparkExecutorRunning"),
+        ("done", "SparkApplicationCompleted"),
+        ("failed", "SparkApplicationFailed"),
+        ("suspended", "SparkApplicationSuspended"),
+    ):
         events.wait_for(name, reason)
     operator.stop()
     audit.reset()

@@ -9,7 +9,7 @@ import urllib.request
 from harness import Fault, wait_for
 from harness.steps import start
 
-ANALYTICS = {"labels": {"app-type": 'batch'}}
+ANALYTICS = {"labels": {"app-type": "batch"}}
 
 
 def run_some(apps, pods):
@@ -50,11 +50,16 @@ def test_kubeflows_series(start_operator, apps, pods, namespace):
         "app_executor_running_count": 1,
         "app_start_latency_microseconds_count": 3,
     }
-    assert {name: metrics.value(f"my_spark_{name}", namespace=namespace) for name in expected} == expected
+    assert {
+        name: metrics.value(f"my_spark_{name}", namespace=namespace) for name in expected
+    } == expected
     assert metrics.value("my_spark_application_count", app_type="batch") == 2
     assert metrics.value("my_spark_application_count", app_type="Unknown") == 2
     assert metrics.value("my_spark_executor_running_count", app_type="batch") == 1
-    assert metrics.value("my_spark_application_submit_latency_seconds_histogram_bucket", le="1000") == 3
+    assert (
+        metrics.value("my_spark_application_submit_latency_seconds_histogram_bucket", le="1000")
+        == 3
+    )
 
 
 def test_our_series_pass_promtool(operator, apps, pods):
@@ -65,9 +70,13 @@ def test_our_series_pass_promtool(operator, apps, pods):
     assert metrics.value("piezo_api_requests_total", process="submitter-1", code="201") == 12
     assert metrics.value("process_resident_memory_bytes", process="watcher") > 0
     assert "spark_app_count" not in metrics
-    check = subprocess.run(["promtool", "check", "metrics"], input=metrics.text, text=True, capture_output=True)
+    check = subprocess.run(
+        ["promtool", "check", "metrics"], input=metrics.text, text=True, capture_output=True
+    )
     # Kubeflow's names break conventions, and dashboards need them as they are.
-    findings = [line for line in (check.stdout + check.stderr).splitlines() if not line.startswith("spark_")]
+    findings = [
+        line for line in (check.stdout + check.stderr).splitlines() if not line.startswith("spark_")
+    ]
     assert findings == []
 
 
@@ -77,14 +86,20 @@ def test_a_restart_replays_nothing_and_gauges_are_true(operator, apps, pods):
     apps.delete("deleted")
     wait_for(lambda: operator.metrics().value("spark_application_running_count") == 1)
     operator.restart()
-    values = {name: value for name, _, value in operator.metrics().samples if name.startswith("spark_") and value}
+    values = {
+        name: value
+        for name, _, value in operator.metrics().samples
+        if name.startswith("spark_") and value
+    }
     assert values == {"spark_application_running_count": 1, "spark_executor_running_count": 1}
 
 
 def test_metrics_over_tls(start_operator):
     operator = start_operator("--secure-metrics", "--metric-tls-min-version=VersionTLS13")
     context = ssl._create_unverified_context()
-    with urllib.request.urlopen(f"https://127.0.0.1:{operator.metrics_port}/metrics", context=context) as reply:
+    with urllib.request.urlopen(
+        f"https://127.0.0.1:{operator.metrics_port}/metrics", context=context
+    ) as reply:
         assert b"piezo_leader 1" in reply.read()
 
 
@@ -108,7 +123,9 @@ def test_a_hung_child_fails_the_probe_and_is_replaced(start_operator, apps):
 
 
 def test_json_logs_show_decisions_and_no_secrets(start_operator, apps, events):
-    operator = start_operator("--zap-encoder=json", "--zap-log-level=debug", "--controller-threads=10")
+    operator = start_operator(
+        "--zap-encoder=json", "--zap-log-level=debug", "--controller-threads=10"
+    )
     apps.create(sparkConf={"spark.db.password": "hunter2"}, arguments=["two\nlines"])
     events.wait_for("pi", "SparkApplicationSubmitted")
     records = [json.loads(line) for line in operator.logs().splitlines()]

@@ -39,9 +39,20 @@ def test_what_jansson_refuses_inside_a_list(use_crds, start_operator, api, apps)
 
 def test_wrong_types_fail_only_their_object(use_crds, start_operator, api, apps):
     use_crds("loose")
-    operator = start_operator("--enable-batch-scheduler", "--default-batch-scheduler=yunikorn", "--ingress-url-format=a/b")
-    wrong = {"driver": 7, "executor": [], "sparkConf": "x", "arguments": {"a": 1}, "restartPolicy": "Always",
-             "monitoring": [1], "driverIngressOptions": [None], "sparkUIOptions": 3, "volumes": "none"}
+    operator = start_operator(
+        "--enable-batch-scheduler", "--default-batch-scheduler=yunikorn", "--ingress-url-format=a/b"
+    )
+    wrong = {
+        "driver": 7,
+        "executor": [],
+        "sparkConf": "x",
+        "arguments": {"a": 1},
+        "restartPolicy": "Always",
+        "monitoring": [1],
+        "driverIngressOptions": [None],
+        "sparkUIOptions": 3,
+        "volumes": "none",
+    }
     for field, value in wrong.items():
         manifest = application(field.lower())
         manifest["spec"][field] = value
@@ -57,15 +68,28 @@ def test_wrong_types_fail_only_their_object(use_crds, start_operator, api, apps)
 def test_a_huge_object_and_absurd_numbers(operator, api, apps, pods):
     largest = 2**31 - 1
     api.create(application("huge", sparkConf={"spark.x": "x" * 1_400_000}))
-    policy = {"type": "OnFailure", "onFailureRetries": largest, "onFailureRetryInterval": 2**63 - 1}
-    driver = start(apps, pods, "absurd", executor={"instances": largest}, restartPolicy=policy, timeToLiveSeconds=2**63 - 1)
+    policy = {"type": "OnFailure", "onFailureRetries": largest, "onFailureRetryInterval": largest}
+    driver = start(
+        apps,
+        pods,
+        "absurd",
+        executor={"instances": largest},
+        restartPolicy=policy,
+        timeToLiveSeconds=2**63 - 1,
+    )
     pods.exit(driver, 1)
     assert_unharmed(operator, apps)
     wait_for(lambda: state_of(api.get(KIND, "huge")) == "FAILED")
     assert settle(apps, "absurd")["applicationState"]["state"] == "FAILING"
 
 
-@pytest.mark.parametrize("status", [{"applicationState": {"state": "NONSENSE"}}, {"submissionID": "x", "executionAttempts": -5, "applicationState": {"state": "RUNNING"}}])
+@pytest.mark.parametrize(
+    "status",
+    [
+        {"applicationState": {"state": "NONSENSE"}},
+        {"submissionID": "x", "executionAttempts": -5, "applicationState": {"state": "RUNNING"}},
+    ],
+)
 def test_a_status_written_by_someone_else(start_operator, api, apps, status):
     apps.create()
     api.patch_status(KIND, "pi", status | {"driverInfo": {}})

@@ -14,7 +14,11 @@ JVM = {"annotations": {"piezo/submit-engine": "spark-submit"}}
 
 
 def submitting(operator):
-    return [pid for pid in process_tree(operator.pid) if any("SparkSubmit" in word for word in command_line(pid))]
+    return [
+        pid
+        for pid in process_tree(operator.pid)
+        if any("SparkSubmit" in word for word in command_line(pid))
+    ]
 
 
 def test_it_grows_with_the_queue_delays_nobody_and_shrinks(start_operator, apps, api, audit):
@@ -30,7 +34,9 @@ def test_it_grows_with_the_queue_delays_nobody_and_shrinks(start_operator, apps,
     assert operator.metrics().value("piezo_child_restarts_total") == 0
 
 
-def test_a_killed_worker_leaves_no_jvm_and_no_half_made_driver(start_operator, proxy, apps, pods, api):
+def test_a_killed_worker_leaves_no_jvm_and_no_half_made_driver(
+    start_operator, proxy, apps, pods, api
+):
     operator = start_operator("--submit-timeout=25s", spark="4.0", kubeconfig=proxy.kubeconfig)
     seen = {}
 
@@ -46,4 +52,7 @@ def test_a_killed_worker_leaves_no_jvm_and_no_half_made_driver(start_operator, p
     status = apps.wait_for_state("pi", "SUBMITTED", timeout=120)["status"]
     [driver] = pods.drivers()
     assert driver["metadata"]["uid"] != seen["pod"]["metadata"]["uid"]
-    assert (status["submissionAttempts"], status["submissionID"]) == (1, driver["metadata"]["labels"][ID])
+    assert (status["submissionAttempts"], status["submissionID"]) == (
+        1,
+        driver["metadata"]["labels"][ID],
+    )

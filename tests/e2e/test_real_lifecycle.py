@@ -6,7 +6,9 @@ from harness import wait_for
 
 pytestmark = pytest.mark.spark
 
-SPARK = "from pyspark.sql import SparkSession\nsc = SparkSession.builder.getOrCreate().sparkContext\n"
+SPARK = (
+    "from pyspark.sql import SparkSession\nsc = SparkSession.builder.getOrCreate().sparkContext\n"
+)
 
 
 def test_a_failing_job_is_retried_and_then_fails(operator, apps, jobs):

@@ -18,7 +18,11 @@ def manifest(name="nightly", metadata=None, template=None, **spec):
         "apiVersion": "sparkoperator.k8s.io/v1beta2",
         "kind": KIND,
         "metadata": {"name": name, **(metadata or {})},
-        "spec": {"schedule": "@yearly", "template": application(**(template or {}))["spec"], **spec},
+        "spec": {
+            "schedule": "@yearly",
+            "template": application(**(template or {}))["spec"],
+            **spec,
+        },
     }
 
 
@@ -27,7 +31,10 @@ def status(api, name="nightly"):
 
 
 def runs(api, name="nightly"):
-    return sorted(run["metadata"]["name"] for run in api.list("SparkApplication", labelSelector=f"{LABEL}={name}"))
+    return sorted(
+        run["metadata"]["name"]
+        for run in api.list("SparkApplication", labelSelector=f"{LABEL}={name}")
+    )
 
 
 def edit(api, name="nightly", **spec):
@@ -48,16 +55,28 @@ def stamp(moment):
 
 
 def test_missed_ticks_give_one_run_that_knows_its_time(any_crds, operator, api, apps, pods):
-    parent = api.create(manifest(metadata={"labels": {"team": "a"}, "annotations": {"piezo/retain": "never"}}))
+    parent = api.create(
+        manifest(metadata={"labels": {"team": "a"}, "annotations": {"piezo/retain": "never"}})
+    )
     miss_ticks(api)
     name = wait_for(lambda: status(api).get("lastRunName"))
     assert runs(api) == [name] == [f"nightly-{int(new_year().timestamp())}000000000"]
-    assert (status(api)["nextRun"], status(api)["scheduleState"]) == (stamp(new_year(1)), "Scheduled")
+    assert (status(api)["nextRun"], status(api)["scheduleState"]) == (
+        stamp(new_year(1)),
+        "Scheduled",
+    )
     metadata = apps.get(name)["metadata"]
     assert metadata["labels"] == {LABEL: "nightly", "team": "a"}
-    assert metadata["annotations"] == {"piezo/scheduled-time": stamp(new_year()), "piezo/retain": "never"}
+    assert metadata["annotations"] == {
+        "piezo/scheduled-time": stamp(new_year()),
+        "piezo/retain": "never",
+    }
     [owner] = metadata["ownerReferences"]
-    assert (owner["uid"], owner["blockOwnerDeletion"], owner.get("controller")) == (parent["metadata"]["uid"], True, None)
+    assert (owner["uid"], owner["blockOwnerDeletion"], owner.get("controller")) == (
+        parent["metadata"]["uid"],
+        True,
+        None,
+    )
     variables = pods.wait_for_driver(name)["spec"]["containers"][0]["env"]
     assert {"name": "PIEZO_SCHEDULED_TIME", "value": stamp(new_year())} in variables
 
@@ -161,7 +180,10 @@ def test_many_due_at_once_with_a_kill_halfway(start_operator, api, audit, count)
 
     wait_for(lambda: len(made()) >= count // 3, timeout=120)
     operator.signal_child("piezo-reconciler")
-    wait_for(lambda: time.sleep(0.2) or all("lastRunName" in item["status"] for item in api.list(KIND)), timeout=240)
+    wait_for(
+        lambda: time.sleep(0.2) or all("lastRunName" in item["status"] for item in api.list(KIND)),
+        timeout=240,
+    )
     assert Counter(write.body["metadata"]["labels"][LABEL] for write in made()) == Counter(names)
 
 

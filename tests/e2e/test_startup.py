@@ -37,7 +37,11 @@ def test_a_client_certificate_by_relative_path(start_operator, cluster, tmp_path
     for file in (certificate, key):
         (tmp_path / file.name).write_bytes(file.read_bytes())
     user = {"client-certificate": certificate.name, "client-key": key.name}
-    start_operator(kubeconfig=kubeconfig(cluster, tmp_path / "config", user, **{"tls-server-name": "localhost"}))
+    start_operator(
+        kubeconfig=kubeconfig(
+            cluster, tmp_path / "config", user, **{"tls-server-name": "localhost"}
+        )
+    )
     apps.create()
     apps.wait_for_state("pi", "SUBMITTED")
 
@@ -48,14 +52,18 @@ def test_a_rotated_token_file_is_read_again(start_operator, cluster, tmp_path, a
     cluster.grant(f"system:serviceaccount:{api.namespace}:brief", "cluster-admin")
     token = tmp_path / "token"
     token.write_text("not yet valid\n")
-    operator = start_operator(kubeconfig=kubeconfig(cluster, tmp_path / "config", {"tokenFile": str(token)}), wait=False)
+    operator = start_operator(
+        kubeconfig=kubeconfig(cluster, tmp_path / "config", {"tokenFile": str(token)}), wait=False
+    )
     operator.wait_for_log("renew the credentials")
     token.write_text(cluster.account_token(api.namespace, "brief"))
     apps.create()
     apps.wait_for_state("pi", "SUBMITTED")
 
 
-def test_an_exec_plugin_is_run_again_when_its_token_is_refused(start_operator, cluster, tmp_path, apps):
+def test_an_exec_plugin_is_run_again_when_its_token_is_refused(
+    start_operator, cluster, tmp_path, apps
+):
     plugin = tmp_path / "plugin"
     plugin.write_text(
         "#!/bin/sh\n"
@@ -69,12 +77,16 @@ def test_an_exec_plugin_is_run_again_when_its_token_is_refused(start_operator, c
     start_operator(kubeconfig=kubeconfig(cluster, tmp_path / "config", {"exec": exec_}))
     apps.create()
     apps.wait_for_state("pi", "SUBMITTED")
-    assert {json.loads(file.read_text())["apiVersion"] for file in tmp_path.glob("ran.*")} == {version}
+    assert {json.loads(file.read_text())["apiVersion"] for file in tmp_path.glob("ran.*")} == {
+        version
+    }
 
 
 def test_contexts_from_a_list_of_files(start_operator, cluster, tmp_path):
     config = yaml.safe_load(cluster.operator_kubeconfig.read_text())
-    (tmp_path / "first").write_text(yaml.safe_dump({"current-context": "other", "users": config.pop("users")}))
+    (tmp_path / "first").write_text(
+        yaml.safe_dump({"current-context": "other", "users": config.pop("users")})
+    )
     (tmp_path / "second").write_text(yaml.safe_dump(config))
     env = {"KUBECONFIG": f"{tmp_path}/first:{tmp_path}/missing:{tmp_path}/second"}
     assert 'no context "other"' in refusal(start_operator("--kubeconfig=", env=env, wait=False))
@@ -90,14 +102,18 @@ def test_an_unreachable_server(start_operator, cluster):
 
 
 def test_missing_rbac(start_operator, cluster, namespace):
-    line = refusal(start_operator(kubeconfig=cluster.account_kubeconfig(namespace, "spark"), wait=False))
+    line = refusal(
+        start_operator(kubeconfig=cluster.account_kubeconfig(namespace, "spark"), wait=False)
+    )
     assert "cannot watch sparkapplications" in line
     assert "grant list and watch" in line
 
 
 def test_missing_crds(start_operator, proxy):
     proxy.rule = lambda method, path: Fault(404) if "sparkoperator.k8s.io/v" in path else None
-    assert "kubectl apply -f deploy/crds" in refusal(start_operator(kubeconfig=proxy.kubeconfig, wait=False))
+    assert "kubectl apply -f deploy/crds" in refusal(
+        start_operator(kubeconfig=proxy.kubeconfig, wait=False)
+    )
 
 
 @pytest.mark.parametrize(

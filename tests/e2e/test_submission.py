@@ -3,7 +3,15 @@
 import pytest
 
 from harness import Fault, application, wait_for
-from harness.steps import ID, assert_one_driver_each, burst, error_of, refuse_by_quota, settle, start
+from harness.steps import (
+    ID,
+    assert_one_driver_each,
+    burst,
+    error_of,
+    refuse_by_quota,
+    settle,
+    start,
+)
 
 WRITES = ["/pods", "/services", "/configmaps"]
 
@@ -15,7 +23,9 @@ def bystander(api, name):
 
 def leftovers(api):
     found = [item for kind in ("Pod", "Service", "ConfigMap") for item in api.list(kind)]
-    return [item["metadata"]["name"] for item in found if item["metadata"]["name"] != "kube-root-ca.crt"]
+    return [
+        item["metadata"]["name"] for item in found if item["metadata"]["name"] != "kube-root-ca.crt"
+    ]
 
 
 def test_a_submission_takes_eight_writes(operator, apps, events, audit, namespace):
@@ -104,7 +114,10 @@ def test_create_and_delete_at_once_leaves_nothing(operator, api):
 @pytest.mark.parametrize("fault", [Fault(500), Fault(429, retry_after=1), Fault(lose_reply=True)])
 def test_a_passing_fault_is_not_a_failed_submission(start_operator, proxy, api, apps, audit, fault):
     start_operator(kubeconfig=proxy.kubeconfig)
-    places = [("POST", path) for path in WRITES] + [("PUT", "/status"), ("GET", "/sparkapplications/")]
+    places = [("POST", path) for path in WRITES] + [
+        ("PUT", "/status"),
+        ("GET", "/sparkapplications/"),
+    ]
     for number, (method, path) in enumerate(places):
         hit = proxy.fail(method, path, fault, times=1 if fault.retry_after else 3)
         apps.create(f"app-{number}")
@@ -122,7 +135,9 @@ def test_a_lost_reply_under_a_full_quota_is_not_a_refusal(start_operator, proxy,
     assert_one_driver_each(api, audit, 1)
 
 
-def test_a_driver_that_ran_unrecorded_is_adopted_before_suspension(start_operator, proxy, apps, pods):
+def test_a_driver_that_ran_unrecorded_is_adopted_before_suspension(
+    start_operator, proxy, apps, pods
+):
     operator = start_operator(kubeconfig=proxy.kubeconfig)
     hit = proxy.fail("PUT", "/status", Fault(500), times=1000)
     apps.create()

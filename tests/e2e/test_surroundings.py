@@ -29,9 +29,18 @@ def test_the_ui_service_follows_its_options(operator, apps, pods, api):
     start(apps, pods, sparkUIOptions=options)
     service = api.get("Service", "pi-ui-svc")
     port = service["spec"]["ports"][0]
-    assert (service["spec"]["type"], port["name"], port["port"], port["targetPort"]) == ("NodePort", "http", 80, 4040)
+    assert (service["spec"]["type"], port["name"], port["port"], port["targetPort"]) == (
+        "NodePort",
+        "http",
+        80,
+        4040,
+    )
     assert service["spec"]["selector"] == {f"{PREFIX}app-name": "pi", "spark-role": "driver"}
-    assert service["metadata"]["labels"].keys() >= {"a", f"{PREFIX}app-name", f"{PREFIX}submission-id"}
+    assert service["metadata"]["labels"].keys() >= {
+        "a",
+        f"{PREFIX}app-name",
+        f"{PREFIX}submission-id",
+    }
     assert service["metadata"]["annotations"]["c"] == "d"
     assert apps.status()["driverInfo"]["webUIPort"] == 80
 
@@ -65,25 +74,55 @@ def test_the_ingress_under_a_sub_path(start_operator, apps, pods, api, namespace
         "rules": [{"host": "ui.example.com", "http": {"paths": [route]}}],
     }
     annotations = ingress["metadata"]["annotations"]
-    assert (annotations["from"], annotations["nginx.ingress.kubernetes.io/rewrite-target"]) == ("spec", "/$2")
-    wait_for(lambda: apps.status()["driverInfo"].get("webUIIngressAddress") == f"http://ui.example.com{path}")
+    assert (annotations["from"], annotations["nginx.ingress.kubernetes.io/rewrite-target"]) == (
+        "spec",
+        "/$2",
+    )
+    wait_for(
+        lambda: (
+            apps.status()["driverInfo"].get("webUIIngressAddress") == f"http://ui.example.com{path}"
+        )
+    )
     assert f"spark.ui.proxyBase={path}\n" in properties(api, driver)
 
 
 def test_everything_is_repaired_and_goes_with_a_rerun(start_operator, apps, pods, api):
     start_operator("--ingress-url-format=https://{{$appName}}.example.com", "--enable-driver-pdb")
-    extra = {"servicePort": 15002, "servicePortName": "grpc", "ingressURLFormat": "grpc.example.com"}
-    monitoring = {"exposeDriverMetrics": True, "exposeExecutorMetrics": False, "prometheus": {"jmxExporterJar": "/jmx.jar"}}
-    start(apps, pods, driverIngressOptions=[extra], monitoring=monitoring, driverPodDisruptionBudget=True)
-    objects = [("Service", "pi-ui-svc"), ("Ingress", "pi-ui-ingress"), ("Service", "pi-driver-15002"),
-               ("Ingress", "pi-ing-15002"), ("ConfigMap", "pi-prom-conf"), ("PodDisruptionBudget", "pi-driver")]
+    extra = {
+        "servicePort": 15002,
+        "servicePortName": "grpc",
+        "ingressURLFormat": "grpc.example.com",
+    }
+    monitoring = {
+        "exposeDriverMetrics": True,
+        "exposeExecutorMetrics": False,
+        "prometheus": {"jmxExporterJar": "/jmx.jar"},
+    }
+    start(
+        apps,
+        pods,
+        driverIngressOptions=[extra],
+        monitoring=monitoring,
+        driverPodDisruptionBudget=True,
+    )
+    objects = [
+        ("Service", "pi-ui-svc"),
+        ("Ingress", "pi-ui-ingress"),
+        ("Service", "pi-driver-15002"),
+        ("Ingress", "pi-ing-15002"),
+        ("ConfigMap", "pi-prom-conf"),
+        ("PodDisruptionBudget", "pi-driver"),
+    ]
     for kind, name in objects:
         old = found(api, kind, name)["metadata"]["uid"]
         api.delete(kind, name)
         assert found(api, kind, name)["metadata"]["uid"] != old
     address = f"{api.get('Service', 'pi-ui-svc')['spec']['clusterIP']}:4040"
     wait_for(lambda: apps.status()["driverInfo"]["webUIAddress"] == address)
-    assert api.get("ConfigMap", "pi-prom-conf")["data"].keys() == {"metrics.properties", "prometheus.yaml"}
+    assert api.get("ConfigMap", "pi-prom-conf")["data"].keys() == {
+        "metrics.properties",
+        "prometheus.yaml",
+    }
     assert api.get("PodDisruptionBudget", "pi-driver")["spec"]["minAvailable"] == 1
 
     apps.edit(driverPodDisruptionBudget=False)
@@ -103,7 +142,14 @@ def test_the_budget_goes_at_the_end_and_the_ui_stays(start_operator, apps, pods,
 
 
 def test_a_namesake_is_left_alone_and_the_run_goes_on(operator, apps, pods, api, events):
-    theirs = api.create({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "pi-ui-svc"}, "spec": {"ports": [{"port": 1}]}})
+    theirs = api.create(
+        {
+            "apiVersion": "v1",
+            "kind": "Service",
+            "metadata": {"name": "pi-ui-svc"},
+            "spec": {"ports": [{"port": 1}]},
+        }
+    )
     driver = start(apps, pods)
     assert "is not ours" in events.wait_for("pi", "SparkApplicationServiceFailed")["message"]
     assert "webUIAddress" not in apps.status()["driverInfo"]
@@ -123,17 +169,29 @@ def test_a_refused_ui_service_is_a_warning_and_is_made_later(operator, apps, pod
 def group_crd(group, version, fields):
     """The fields that the scheduler's published PodGroup has, so that any other is dropped."""
     sizes = {"type": "object", "additionalProperties": {"x-kubernetes-int-or-string": True}}
-    spec = {"minMember": {"type": "integer"}, "minResources": sizes} | {field: {"type": "string"} for field in fields}
+    spec = {"minMember": {"type": "integer"}, "minResources": sizes} | {
+        field: {"type": "string"} for field in fields
+    }
     schema = {"type": "object", "properties": {"spec": {"type": "object", "properties": spec}}}
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"podgroups.{group}", "annotations": {"api-approved.kubernetes.io": "unapproved, a test"}},
+        "metadata": {
+            "name": f"podgroups.{group}",
+            "annotations": {"api-approved.kubernetes.io": "unapproved, a test"},
+        },
         "spec": {
             "group": group,
             "scope": "Namespaced",
             "names": {"kind": "PodGroup", "plural": "podgroups"},
-            "versions": [{"name": version, "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}],
+            "versions": [
+                {
+                    "name": version,
+                    "served": True,
+                    "storage": True,
+                    "schema": {"openAPIV3Schema": schema},
+                }
+            ],
         },
     }
 
@@ -148,23 +206,38 @@ def groups(cluster, api):
 
     def listed(scheduler):
         group, version, _ = homes[scheduler]
-        return api.request("GET", f"/apis/{group}/{version}/namespaces/{api.namespace}/podgroups")["items"]
+        return api.request("GET", f"/apis/{group}/{version}/namespaces/{api.namespace}/podgroups")[
+            "items"
+        ]
 
     for home in homes.values():
         cluster.api.apply(crd := group_crd(*home))
         cluster.kubectl("wait", "--for=condition=Established", f"crd/{crd['metadata']['name']}")
+        # The server delays the first creation under a new CRD.
+        trial = {"apiVersion": "/".join(home[:2]), "kind": "PodGroup", "metadata": {"name": "a"}}
+        path = f"/apis/{trial['apiVersion']}/namespaces/{api.namespace}/podgroups"
+        api.request("POST", path, trial, dryRun="All")
     return listed
 
 
 GANG_FLAGS = ("--enable-batch-scheduler", "--kube-scheduler-names=plugins")
-OFF_HEAP = {"spark.memory.offHeap.enabled": "true", "spark.memory.offHeap.size": "100m", "spark.executor.pyspark.memory": "200"}
+OFF_HEAP = {
+    "spark.memory.offHeap.enabled": "true",
+    "spark.memory.offHeap.size": "100m",
+    "spark.executor.pyspark.memory": "200",
+}
 # The driver: 512 + 384 MiB. An executor: 1024 + 409 + 100 + 200 MiB.
-GANG = {"executor": {"instances": 1, "memory": "1g", "coreRequest": "500m"}, "sparkConf": OFF_HEAP,
-        "dynamicAllocation": {"enabled": True, "initialExecutors": 3, "maxExecutors": 9}}
+GANG = {
+    "executor": {"instances": 1, "memory": "1g", "coreRequest": "500m"},
+    "sparkConf": OFF_HEAP,
+    "dynamicAllocation": {"enabled": True, "initialExecutors": 3, "maxExecutors": 9},
+}
 
 
 @pytest.mark.parametrize("scheduler", ["volcano", "plugins"])
-def test_a_gang_has_a_group_of_its_real_size(start_operator, groups, apps, pods, api, audit, scheduler):
+def test_a_gang_has_a_group_of_its_real_size(
+    start_operator, groups, apps, pods, api, audit, scheduler
+):
     start_operator(*GANG_FLAGS, f"--default-batch-scheduler={scheduler}")
     driver = start(apps, pods, batchSchedulerOptions={"queue": "night"}, **GANG)
     [group] = groups(scheduler)
@@ -191,15 +264,38 @@ def test_a_gang_has_a_group_of_its_real_size(start_operator, groups, apps, pods,
 def test_yunikorn_gets_task_groups(start_operator, apps, pods):
     start_operator(*GANG_FLAGS)
     toleration = {"key": "spot", "operator": "Exists"}
-    gang = GANG | {"executor": GANG["executor"] | {"tolerations": [toleration], "labels": {"a": "b"}}}
-    driver = start(apps, pods, batchScheduler="yunikorn", batchSchedulerOptions={"queue": "root.a"}, nodeSelector={"pool": "x"}, **gang)
+    gang = GANG | {
+        "executor": GANG["executor"] | {"tolerations": [toleration], "labels": {"a": "b"}}
+    }
+    driver = start(
+        apps,
+        pods,
+        batchScheduler="yunikorn",
+        batchSchedulerOptions={"queue": "root.a"},
+        nodeSelector={"pool": "x"},
+        **gang,
+    )
     annotations = driver["metadata"]["annotations"]
-    assert (driver["spec"]["schedulerName"], driver["metadata"]["labels"]["queue"]) == ("yunikorn", "root.a")
+    assert (driver["spec"]["schedulerName"], driver["metadata"]["labels"]["queue"]) == (
+        "yunikorn",
+        "root.a",
+    )
     assert annotations["yunikorn.apache.org/task-group-name"] == "spark-driver"
     assert json.loads(annotations["yunikorn.apache.org/task-groups"]) == [
-        {"name": "spark-driver", "minMember": 1, "minResource": {"cpu": "1", "memory": "896Mi"}, "nodeSelector": {"pool": "x"}},
-        {"name": "spark-executor", "minMember": 3, "minResource": {"cpu": "500m", "memory": "1733Mi"},
-         "nodeSelector": {"pool": "x"}, "tolerations": [toleration], "labels": {"a": "b"}},
+        {
+            "name": "spark-driver",
+            "minMember": 1,
+            "minResource": {"cpu": "1", "memory": "896Mi"},
+            "nodeSelector": {"pool": "x"},
+        },
+        {
+            "name": "spark-executor",
+            "minMember": 3,
+            "minResource": {"cpu": "500m", "memory": "1733Mi"},
+            "nodeSelector": {"pool": "x"},
+            "tolerations": [toleration],
+            "labels": {"a": "b"},
+        },
     ]
     apps.create("unknown", batchScheduler="nobody")
     apps.wait_for_state("unknown", "FAILED")

@@ -40,7 +40,9 @@ def error_of(apps: Applications, name: str = "pi") -> str:
 def refuse_by_quota(api: Api, resource: str, allowed: int = 0) -> None:
     """Makes the ResourceQuota "none", and waits until it counts."""
     spec = {"hard": {resource: str(allowed)}}
-    api.create({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "none"}, "spec": spec})
+    api.create(
+        {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "none"}, "spec": spec}
+    )
     wait_for(lambda: api.get("ResourceQuota", "none").get("status", {}).get("used"), "the quota")
 
 
@@ -73,5 +75,10 @@ def assert_one_driver_each(api: Api, audit: AuditLog, count: int) -> None:
     made = audit.writes(verb="create", resource="pods", namespace=api.namespace or "", code=201)
     assert len(made) == count, Counter(write.name for write in made).most_common(3)
     existing = {config["metadata"]["name"] for config in api.list("ConfigMap")}
-    mounted = {v["configMap"]["name"] for pod in drivers for v in pod["spec"]["volumes"] if "configMap" in v}
+    mounted = {
+        v["configMap"]["name"]
+        for pod in drivers
+        for v in pod["spec"]["volumes"]
+        if "configMap" in v
+    }
     assert mounted <= existing
