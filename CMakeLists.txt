@@ -35,6 +35,8 @@ piezo_executable(piezo-submitter submitter proto render)
 piezo_executable(piezo-webhook webhook proto render)
 piezo_executable(sparkctl sparkctl proto render)
 
+include(cmake/packaging.cmake)
+
 if(PIEZO_TESTS)
   add_subdirectory(tests)
 endif()

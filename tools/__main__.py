@@ -21,11 +21,12 @@ COMMANDS = {
     "lint": ("tools.lint", "run the linters on all sources, or those given"),
     "test": ("tools.test", "lint, build and test; --full adds the slow tests"),
     "crds": ("tools.crds", "regenerate deploy/crds"),
+    "manifests": ("tools.manifests", "regenerate the values schema and deploy/kustomize"),
 }
 
 
 def usage() -> str:
-    rows = "".join(f"  {name:8}{summary}\n" for name, (_, summary) in COMMANDS.items())
+    rows = "".join(f"  {name:11}{summary}\n" for name, (_, summary) in COMMANDS.items())
     return f"usage: ./dev COMMAND [ARGUMENTS]\n\n{rows}"
 
 

@@ -1,0 +1,58 @@
+{{/* (list root component): what runs in the component's pod, as a YAML list. */}}
+{{- define "piezo.containers" -}}
+{{- $ := first . }}
+{{- $usual := printf "health: 8081, metrics: %d, portName: %q" (int $.Values.prometheus.metrics.port) $.Values.prometheus.metrics.portName }}
+{{- if ne $.Values.layout "sidecars" }}
+- {name: spark-operator-{{ last . }}, component: {{ last . }}, words: [{{ last . }}, start], {{ $usual }}}
+{{- else }}
+- {name: reconciler, component: controller, program: piezo-reconciler, {{ $usual }}}
+- {name: watcher, component: controller, program: piezo-watcher, health: 8082, metrics: 8082, portName: watcher-http}
+- {name: submitter, component: submitter, program: piezo-submitter, health: 8083, metrics: 8083, portName: submitter-http}
+{{- if $.Values.webhook.enable }}
+- {name: webhook, component: webhook, program: piezo-webhook, health: 8084, metrics: 8084, portName: webhook-http}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* (list root container) */}}
+{{- define "piezo.container" -}}
+{{- $ := first . }}
+{{- $container := last . }}
+{{- $own := include "piezo.values" (list $ $container.component) | fromYaml }}
+{{- $image := merge dict ($own.image | default dict) $.Values.image }}
+{{- $remote := and (eq $.Values.layout "remote") (ne $container.component "webhook") }}
+{{- $ports := list }}
+{{- if $.Values.prometheus.metrics.enable }}
+{{- $ports = append $ports (dict "name" $container.portName "containerPort" $container.metrics) }}
+{{- end }}
+{{- if eq $container.component "webhook" }}
+{{- $ports = append $ports (dict "name" $own.portName "containerPort" $own.port) }}
+{{- else if and $remote (eq $container.component "controller") }}
+{{- $ports = append $ports (dict "name" "jobs" "containerPort" $.Values.submitters.port) }}
+{{- end }}
+{{- $mounts := list (dict "name" "piezo-bus" "mountPath" "/run/piezo") }}
+{{- if $remote }}
+{{- $mounts = append $mounts (dict "name" "piezo-curve" "mountPath" "/etc/piezo/curve" "readOnly" true) }}
+{{- end }}
+{{- if not (and $container.program (eq $container.component "webhook")) }}
+{{- $mounts = concat $mounts ($own.volumeMounts | default list) }}
+{{- end }}
+{{- $address := dict "name" "POD_IP" "valueFrom" (dict "fieldRef" (dict "fieldPath" "status.podIP")) }}
+{{- $env := concat (contains "$(POD_IP)" $.Values.listenAddress | ternary (list $address) list) ($own.env | default list) -}}
+name: {{ $container.name }}
+image: {{ include "piezo.image" (list $ $image) | quote }}
+imagePullPolicy: {{ $image.pullPolicy }}
+{{- with $container.program }}
+command: [{{ . }}]
+{{- end }}
+args: {{- include "piezo.args" . | nindent 2 }}
+livenessProbe:
+  httpGet: {path: /healthz, port: {{ $container.health }}}
+  timeoutSeconds: 5
+readinessProbe:
+  httpGet: {path: /readyz, port: {{ $container.health }}}
+  periodSeconds: 2
+  timeoutSeconds: 2
+{{- include "piezo.given" (list (dict "ports" $ports "env" $env "volumeMounts" $mounts) "ports" "env" "volumeMounts") }}
+{{- include "piezo.given" (list $own "envFrom" "resources" "securityContext") }}
+{{- end }}

@@ -1,0 +1,21 @@
+{{- /* Values that the schema allows but that cannot work together. */}}
+{{- range .Values.controller.featureGates }}
+{{- if and (eq .name "RestSubmitter") .enabled }}
+{{- fail "controller.featureGates: RestSubmitter is not supported; to submit from other pods, use remote submitters (layout: remote)" }}
+{{- end }}
+{{- end }}
+{{- if contains "kubeflow/spark-operator" .Values.image.repository }}
+{{- fail "image.repository names Kubeflow's operator; set image.registry, image.repository and image.tag to your build of deploy/Dockerfile" }}
+{{- end }}
+{{- if and (gt (int .Values.controller.replicas) 1) (not .Values.controller.leaderElection.enable) }}
+{{- fail "controller.replicas above 1 needs controller.leaderElection.enable" }}
+{{- end }}
+{{- if and .Values.prometheus.podMonitor.create (not .Values.prometheus.metrics.enable) }}
+{{- fail "prometheus.podMonitor.create needs prometheus.metrics.enable" }}
+{{- end }}
+{{- if and .Values.submitters.autoscaling.enable (not (and (eq .Values.layout "remote") .Values.prometheus.metrics.enable)) }}
+{{- fail "submitters.autoscaling.enable needs layout: remote and prometheus.metrics.enable" }}
+{{- end }}
+{{- if and (eq (get .Values.flags "pod-settings" | toString) "webhook") (not .Values.webhook.enable) }}
+{{- fail "flags.pod-settings: webhook needs webhook.enable" }}
+{{- end }}

@@ -1,0 +1,51 @@
+{{- if .Values.hook.upgradeCrd }}
+{{- $name := print (include "piezo.fullname" .) "-hook" }}
+{{- $early := dict "helm.sh/hook" "pre-install,pre-upgrade" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
+{{- $metadata := include "piezo.metadata" (dict "root" . "component" "hook" "annotations" $early) }}
+{{- $rules := `
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames:
+    - sparkapplications.sparkoperator.k8s.io
+    - scheduledsparkapplications.sparkoperator.k8s.io
+    - sparkconnects.sparkoperator.k8s.io
+  verbs: [get, create, patch]` }}
+apiVersion: v1
+kind: ServiceAccount
+{{ $metadata }}
+{{- include "piezo.grant" (dict "root" . "component" "hook" "account" (dict "name" $name "namespace" .Release.Namespace) "rules" $rules "annotations" $early) }}
+---
+apiVersion: v1
+kind: ConfigMap
+{{ $metadata }}
+data: {{- (.Files.Glob "crds/*.yaml").AsConfig | nindent 2 }}
+---
+apiVersion: batch/v1
+kind: Job
+{{ include "piezo.metadata" (dict "root" . "component" "hook" "annotations" (merge (dict "helm.sh/hook-weight" "1") $early)) }}
+spec:
+  backoffLimit: 3
+  template:
+    metadata:
+      labels: {{- merge (include "piezo.selector" (list . "hook") | fromYaml) .Values.hook.labels | toYaml | nindent 8 }}
+      {{- include "piezo.given" (list .Values.hook "annotations") | indent 6 }}
+    spec:
+      serviceAccountName: {{ $name }}
+      restartPolicy: Never
+      containers:
+        - name: kubectl
+          image: {{ include "piezo.image" (list . .Values.hook.image) | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args: [apply, --server-side, --force-conflicts, --validate=false, --filename=/crds]
+          volumeMounts:
+            - {name: crds, mountPath: /crds}
+          securityContext: {{- merge (deepCopy .Values.controller.securityContext) (dict "runAsUser" (.Values.hook.runAsUser | default nil)) | toYaml | nindent 12 }}
+          {{- include "piezo.given" (list .Values.hook "resources") | indent 10 }}
+      volumes:
+        - name: crds
+          configMap: {name: {{ $name }}}
+      {{- with .Values.image.pullSecrets }}
+      imagePullSecrets: {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- include "piezo.given" (list .Values.hook "nodeSelector" "affinity" "tolerations") | indent 6 }}
+{{- end }}
