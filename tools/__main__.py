@@ -20,6 +20,7 @@ COMMANDS = {
     "format": ("tools.format", "format all sources, or those given"),
     "lint": ("tools.lint", "run the linters on all sources, or those given"),
     "test": ("tools.test", "lint, build and test; --full adds the slow tests"),
+    "soak": ("tools.soak", "run a workload under faults, and judge it"),
     "crds": ("tools.crds", "regenerate deploy/crds"),
     "manifests": ("tools.manifests", "regenerate the values schema and deploy/kustomize"),
 }

@@ -9,13 +9,22 @@ from tools.environment import ROOT
 
 RELEASE = ROOT / "build"
 SANITIZED = ROOT / "build/asan"
+FAULTY = ROOT / "build/faults"
+FUZZING = ROOT / "build/fuzz"
+COVERAGE = ROOT / "build/coverage"
+OPTIONS = {
+    RELEASE: ["-DPIEZO_SANITIZE=OFF"],
+    SANITIZED: ["-DPIEZO_SANITIZE=ON"],
+    FAULTY: ["-DPIEZO_FAULTS=ON", "-DPIEZO_TESTS=OFF"],
+    FUZZING: ["-DCMAKE_C_COMPILER=clang", "-DPIEZO_SANITIZE=ON", "-DPIEZO_FUZZ=ON"],
+    COVERAGE: ["-DPIEZO_FAULTS=ON", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_C_FLAGS=--coverage"],
+}
 
 
 def configure_command(folder: Path) -> list[str]:
     # A folder that someone configured by hand keeps its generator.
     generator = [] if (folder / "CMakeCache.txt").exists() else ["-G", "Ninja"]
-    sanitize = f"-DPIEZO_SANITIZE={'ON' if folder == SANITIZED else 'OFF'}"
-    return ["cmake", "-S", str(ROOT), "-B", str(folder), *generator, sanitize]
+    return ["cmake", "-S", str(ROOT), "-B", str(folder), *generator, *OPTIONS[folder]]
 
 
 def run(*command: str | Path) -> str:

@@ -313,6 +313,9 @@ bool kube_transient(const kube_reply_t *reply)
     /* Two requests that charge one quota at once can collide, which is reported as a conflict. */
     if (reply->status == 409)
         return strstr(reply->error, "resourcequotas") != NULL;
+    /* Admission says so while an API server that has just started fills its caches. */
+    if (reply->status == 403)
+        return strstr(reply->error, "not yet ready to handle request") != NULL;
     return reply->status == 0 || reply->status == 401 || reply->status == 408 ||
            reply->status == 429 || reply->status >= 500;
 }

@@ -1,0 +1,136 @@
+"""One soak: the workload under faults, a quiet time to finish in, and the verdict."""
+
+import contextlib
+import random
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harness import ControlPlane, Operator, Proxy, state_of, wait_for
+from harness.steps import ID
+from tests.cluster.api import Api, Object
+from tests.soak.faults import Faults
+from tests.soak.judge import APP, Judge
+from tests.soak.workload import Story, plan, schedules
+from tests.soak.world import World
+
+SCHEDULE = "ScheduledSparkApplication"
+FLAGS = (
+    "--hang-timeout=6s",
+    "--watch-timeout=4s",
+    "--kube-api-timeout=10s",
+    "--submit-timeout=60s",
+    "--submitters=2",
+    "--max-submitters=2",
+)
+
+
+@dataclass(frozen=True)
+class Size:
+    applications: int = 2000
+    with_jvm: int = 6
+    schedules: int = 8
+    faults: int = 300
+    seconds: float = 200
+    restarts: bool = True  # Of the API server and etcd.
+
+
+@dataclass
+class Verdict:
+    drivers: int = 0
+    injected: dict[str, int] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+    log: Path | None = None
+
+
+def _at_rest(api: Api, stories: list[Story]) -> tuple[bool, dict[str, Object], list[Object]]:
+    apps = {app["metadata"]["name"]: app for app in api.list("SparkApplication")}
+    pods = api.list("Pod")
+    ends = {story.name: story.ends for story in stories}
+
+    def rests(name: str, app: Object) -> bool:
+        current = app.get("status", {}).get("observedGeneration") == app["metadata"]["generation"]
+        return current and state_of(app) in ends.get(name, set()) | {"COMPLETED", "FAILED"}
+
+    def belongs(labels: Object) -> bool:
+        app = apps.get(labels[APP], {})
+        return (
+            app.get("status", {}).get("submissionID") == labels[ID] and state_of(app) != "SUSPENDED"
+        )
+
+    quiet = all(rests(*item) for item in apps.items()) and all(
+        belongs(pod["metadata"]["labels"]) for pod in pods
+    )
+    return quiet, apps, pods
+
+
+def _leftovers(api: Api) -> list[str]:
+    names = (
+        item["metadata"]["name"]
+        for kind in ("Pod", "Service", "ConfigMap")
+        for item in api.list(kind)
+    )
+    return [name for name in names if name != "kube-root-ca.crt"]
+
+
+def _clean_up(api: Api, operator: Operator) -> list[str]:
+    for kind in (SCHEDULE, "SparkApplication"):
+        for item in api.list(kind):
+            api.delete(kind, item["metadata"]["name"])
+    with contextlib.suppress(TimeoutError):
+        wait_for(lambda: time.sleep(1) or not _leftovers(api), timeout=600)  # type: ignore[func-returns-value]
+    # A submitter that starts removes what a killed one left.
+    operator.restart()
+    operator.stop()
+    files = [
+        path.name
+        for path in Path(operator.env["TMPDIR"]).rglob("*")
+        if path.is_file() and "jsa" not in path.name
+    ]
+    return [f"{name} is left over" for name in _leftovers(api) + files]
+
+
+def soak(
+    cluster: ControlPlane, api: Api, seed: int, size: Size, unguarded: bool = False
+) -> Verdict:
+    """`unguarded` takes the protection against a doubled run out, to show that the judge sees it."""
+    stories = plan(random.Random(seed), size.applications, size.with_jvm, size.seconds)
+    clock = cluster.folder / f"clock-{api.namespace}"
+    clock.write_text("0")
+    env = {"PIEZO_CLOCK_FILE": str(clock)} | ({"PIEZO_UNGUARDED": "1"} if unguarded else {})
+    audit = cluster.audit_log()
+    with contextlib.ExitStack() as stack:
+        proxy = stack.enter_context(Proxy(cluster))
+        flags = (f"--namespaces={api.namespace}", *FLAGS)
+        operator = stack.enter_context(
+            Operator(cluster, flags, env, "4.0" if size.with_jvm else "", proxy.kubeconfig)
+        )
+        world = stack.enter_context(contextlib.closing(World(api)))
+        for schedule in schedules(size.schedules):
+            api.create(schedule)
+        for story in stories:
+            world.tell(story)
+        faults = Faults(random.Random(-seed), cluster, proxy, operator, clock)
+        faults.inject(size.faults, size.seconds, size.restarts)
+        for schedule in api.list(SCHEDULE):
+            api.patch(SCHEDULE, schedule["metadata"]["name"], {"spec": {"suspend": True}})
+
+        deadline = time.monotonic() + 120 + size.applications / 3
+        while True:
+            faults.revive()
+            told = not world.unfinished
+            quiet, apps, pods = _at_rest(api, stories)
+            if (told and quiet) or time.monotonic() > deadline:
+                break
+            time.sleep(0.5 + size.applications / 400)
+
+        judge = Judge(audit.writes(namespace=str(api.namespace)), faults.outages)
+        found = [*map(repr, world.errors), *judge.faults(stories, apps, pods)]
+        runs = (
+            name
+            for name, app in apps.items()
+            if name.startswith("schedule") and state_of(app) != "COMPLETED"
+        )
+        found += [f"the scheduled run {name} did not complete" for name in runs]
+        found += _clean_up(api, operator)
+        return Verdict(len(judge.drivers), dict(faults.counts), found, operator.log_file)
