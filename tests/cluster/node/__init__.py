@@ -13,6 +13,7 @@ from tests.cluster.control_plane import ControlPlane
 from tests.cluster.node.container import Container
 from tests.cluster.node.images import Image, Images
 from tests.cluster.node.log_server import LogServer
+from tests.cluster.node.name_server import NameServer
 from tests.cluster.node.pod import Pod
 from tests.cluster.node.sandbox import Host
 from tests.cluster.pod_status import condition
@@ -48,7 +49,11 @@ class Node:
             stack.callback(scratch.remove)
             subnet, self._addresses = _claim_subnet()
             stack.enter_context(subnet)
-            self._host = Host(self.name, scratch.path, self._cluster, self.images, self._dns)
+            names = NameServer(self._resolve)
+            stack.callback(names.close)
+            self._host = Host(
+                self.name, scratch.path, self._cluster, self.images, self._dns, names.address
+            )
             server = LogServer(self._cluster, self._find_container)
             stack.callback(server.close)
             self._register(server.port)
@@ -124,18 +129,33 @@ class Node:
                 return next((each for each in pod.containers if each.name == container), None)
         return None
 
-    def _dns(self, namespace: str) -> list[str]:
-        """Lines for the hosts file of a pod: each Service is the newest pod that it selects."""
+    def _backends(self) -> Iterator[tuple[str, str, list[str]]]:
+        """Each Service's name and namespace, and the addresses of its pods, newest first."""
         with self._lock:
             services = list(self._services.values())
-        lines = []
         for service in services:
             name, home = service["metadata"]["name"], service["metadata"]["namespace"]
             selector = service["spec"].get("selector")
-            for pod in reversed(self._all_pods() if selector else []):
-                labels = pod.manifest["metadata"].get("labels", {})
-                if pod.namespace == home and selector.items() <= labels.items():
-                    names = [f"{name}.{home}{end}" for end in (".svc", ".svc.cluster.local", "")]
-                    lines.append(" ".join([pod.address, *names, *[name] * (home == namespace)]))
-                    break
+            addresses = [
+                pod.address
+                for pod in reversed(self._all_pods() if selector else [])
+                if pod.exists
+                and pod.namespace == home
+                and selector.items() <= pod.manifest["metadata"].get("labels", {}).items()
+            ]
+            yield name, home, addresses
+
+    def _resolve(self, host: str) -> list[str]:
+        for name, home, addresses in self._backends():
+            if host == f"{name}.{home}.svc.cluster.local":
+                return addresses
+        return []
+
+    def _dns(self, namespace: str) -> list[str]:
+        """Lines for the hosts file of a pod: each Service is the newest pod that it selects."""
+        lines = []
+        for name, home, addresses in self._backends():
+            names = [f"{name}.{home}{end}" for end in (".svc", ".svc.cluster.local", "")]
+            if addresses:
+                lines.append(" ".join([addresses[0], *names, *[name] * (home == namespace)]))
         return lines

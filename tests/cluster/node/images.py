@@ -21,6 +21,9 @@ class Image:
     env: Mapping[str, str] = field(default_factory=dict)
     working_dir: str = "/"
     as_pid_1: bool = False  # or else under an init that reaps, as with tini
+    bare: bool = False  # nothing of the machine's: only `files`
+    user: int | None = None  # With one, the container runs as it, or as its runAsUser.
+    uses_dns: bool = False  # It finds Services through the name server, not the hosts file.
 
     def with_folder(self, root: Path) -> "Image":
         """Adds the files under `root`, at the same paths under /. In /usr, use /usr/local."""

@@ -28,6 +28,11 @@ class Pod:
         self._folder.mkdir()
         (self._folder / "nsswitch.conf").write_text("passwd: files\ngroup: files\nhosts: files\n")
         (self._folder / "hosts").touch()
+        (self._folder / "own-hosts").write_text("".join(f"{line}\n" for line in self._own_names()))
+        (self._folder / "resolv.conf").write_text(
+            f"nameserver {host.name_server}\noptions ndots:5\n"
+            f"search {self.namespace}.svc.cluster.local svc.cluster.local cluster.local\n"
+        )
         spec = manifest["spec"]
         self.containers = [
             Container(container, member == "initContainers", spec["restartPolicy"], self._folder)
@@ -42,6 +47,10 @@ class Pod:
         self._abandoned = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
+
+    @property
+    def exists(self) -> bool:
+        return not self._abandoned.is_set()
 
     def abandon(self) -> None:
         """Kills what runs and writes nothing more."""
@@ -146,9 +155,14 @@ class Pod:
             "SPARK_LOCAL_IP": self.address,
         }
         variables = variables_of(self._api, pod, container.spec, given | dict(image.env))
-        mounts = [Mount(f"/etc/{name}", self._folder / name) for name in ("hosts", "nsswitch.conf")]
+        etc = {"hosts": "hosts", "nsswitch.conf": "nsswitch.conf"}
+        if image.uses_dns:
+            etc |= {"hosts": "own-hosts", "resolv.conf": "resolv.conf"}
+        mounts = [Mount(f"/etc/{name}", self._folder / source) for name, source in etc.items()]
         mounts += map(self._mount, container.spec.get("volumeMounts", []))
-        command = sandbox.command(container.spec, image, variables, mounts)
+        security = pod["spec"]["securityContext"] | container.spec.get("securityContext", {})
+        spec = container.spec | {"securityContext": security}
+        command = sandbox.command(spec, image, variables, mounts)
         container.start(command, variables, image.as_pid_1)
 
     def _build_volumes(self, pod: Object) -> None:
@@ -168,11 +182,15 @@ class Pod:
         read_only = mount.get("readOnly") or any(kind in volume for kind in volumes.PROJECTED)
         return Mount(str(Path("/", mount["mountPath"])), source, bool(read_only))
 
-    def _write_hosts(self) -> None:
+    def _own_names(self) -> list[str]:
         lines = ["127.0.0.1 localhost", f"{self.address} {self.name[:63].rstrip('-.')}"]
         for alias in self.manifest["spec"].get("hostAliases", []):
             lines.append(" ".join([alias["ip"], *alias.get("hostnames", [])]))
-        text = "".join(f"{line}\n" for line in [*lines, *self._host.dns(self.namespace)])
+        return lines
+
+    def _write_hosts(self) -> None:
+        lines = [*self._own_names(), *self._host.dns(self.namespace)]
+        text = "".join(f"{line}\n" for line in lines)
         if text != self._hosts:
             # In place, since running containers have this very file mounted.
             with (self._folder / "hosts").open("r+") as file:

@@ -1,6 +1,7 @@
 """The bubblewrap command of one container.
 
-It gets its own root, processes and host name. It shares the machine's network and user.
+It gets its own root, processes and host name. It shares the machine's network, and its user unless
+the image names one.
 """
 
 import shutil
@@ -26,6 +27,7 @@ class Host:
     cluster: ControlPlane
     images: Images
     dns: Callable[[str], list[str]]
+    name_server: str
 
 
 @dataclass(frozen=True, order=True)
@@ -55,7 +57,11 @@ def command(
 ) -> list[str]:
     words = [shutil.which("bwrap") or "bwrap", "--die-with-parent", "--unshare-pid"]
     words += ["--unshare-uts", "--hostname", variables["HOSTNAME"], "--cap-drop", "ALL"]
-    words += [*_system(), "--proc", "/proc", "--dev", "/dev", "--dir", "/tmp"]
+    if image.user is not None:
+        user = container.get("securityContext", {}).get("runAsUser", image.user)
+        words += ["--unshare-user", "--uid", str(user), "--gid", "0"]
+    words += [] if image.bare else _system()
+    words += ["--proc", "/proc", "--dev", "/dev", "--dir", "/tmp"]
     working_dir = container.get("workingDir") or image.working_dir
     words += ["--dir", working_dir, "--chdir", working_dir, *["--as-pid-1"] * image.as_pid_1]
 

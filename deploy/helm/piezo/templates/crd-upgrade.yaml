@@ -39,7 +39,7 @@ spec:
           args: [apply, --server-side, --force-conflicts, --validate=false, --filename=/crds]
           volumeMounts:
             - {name: crds, mountPath: /crds}
-          securityContext: {{- merge (deepCopy .Values.controller.securityContext) (dict "runAsUser" (.Values.hook.runAsUser | default nil)) | toYaml | nindent 12 }}
+          securityContext: {{- merge (pick .Values.hook "runAsUser") (.Values.controller.securityContext | default dict) | toYaml | nindent 12 }}
           {{- include "piezo.given" (list .Values.hook "resources") | indent 10 }}
       volumes:
         - name: crds

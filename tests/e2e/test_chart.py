@@ -1,0 +1,181 @@
+"""The chart, installed by helm. Its pods run the images' files, under the chart's own accounts."""
+
+import re
+import shutil
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from harness import Image, Node, application, wait_for
+from harness.chart import Release, workload_controllers
+from harness.images import assemble, image_of
+from harness.stand_ins import POD_GROUPS, install_stand_ins
+from harness.steps import start
+
+LAYOUTS = ("supervised", "sidecars", "remote")
+EVERY_FEATURE = {
+    "controller": {
+        "uiIngress": {"enable": True, "urlFormat": "spark.example.com/{{$appName}}"},
+        "batchScheduler": {"enable": True, "kubeSchedulerNames": ["coscheduler"]},
+        "driverPodDisruptionBudget": {"enable": True},
+    },
+    "webhook": {"resourceQuotaEnforcement": {"enable": True}},
+    "networkPolicy": {"enable": True},
+}
+SCRATCH = {"name": "spark-local-dir-1"}
+CLAIM = f"spark.kubernetes.driver.volumes.persistentVolumeClaim.{SCRATCH['name']}.options"
+NEEDS_EVERYTHING = {
+    "metadata": {"annotations": {"piezo/stop-sidecars": "true"}},
+    "batchScheduler": "volcano",
+    "driverPodDisruptionBudget": True,
+    "monitoring": {
+        "exposeDriverMetrics": True,
+        "exposeExecutorMetrics": False,
+        "prometheus": {"jmxExporterJar": "/jmx.jar"},
+    },
+    "volumes": [SCRATCH | {"persistentVolumeClaim": {"claimName": "OnDemand"}}],
+    "sparkConf": {f"{CLAIM}.storageClass": "fast", f"{CLAIM}.sizeLimit": "1Gi"},
+    "driver": {
+        "volumeMounts": [SCRATCH | {"mountPath": "/scratch"}],
+        "sidecars": [{"name": "proxy", "image": "busybox"}],
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def assembled(cluster, tmp_path_factory):
+    with workload_controllers(cluster):
+        yield assemble(tmp_path_factory.mktemp("image"))
+
+
+@pytest.fixture
+def node(cluster, assembled):
+    """It runs the release's pods, and the jobs' only once told to."""
+    with Node(cluster) as running:
+        for target in ("slim", "spark"):
+            running.images[f"piezo:{target}"] = image_of(target, assembled)
+        yield running
+        print(*(f"--- {name}\n{log[-3000:]}" for name, log in running.logs().items()), sep="\n")
+
+
+@pytest.fixture
+def release(cluster, node, api):
+    """No account of the chart's may be refused anything, and no container may restart."""
+    installed = Release(cluster, node, api)
+    yield installed
+    statuses = [each for pod in installed.pods() for each in pod["status"]["containerStatuses"]]
+    refusals = installed.refusals()
+    installed.uninstall()
+    assert not refusals
+    assert not [status["name"] for status in statuses if status["restartCount"]]
+
+
+def scrape(pod):
+    """The metrics of every container, from the ports that a PodMonitor would name."""
+    ports = [container["ports"][0]["containerPort"] for container in pod["spec"]["containers"]]
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    urls = [f"http://{pod['status']['podIP']}:{port}/metrics" for port in ports]
+    return "".join(opener.open(url, timeout=10).read().decode() for url in urls)
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize(
+    ("layout", "engine"),
+    [
+        pytest.param(layout, engine, marks=[pytest.mark.full] * (number > 0))
+        for number, (engine, layout) in enumerate(
+            (engine, layout) for engine in ("native", "spark-submit") for layout in LAYOUTS
+        )
+    ],
+)
+def test_a_real_job_completes(release, node, api, apps, layout, engine):
+    image = {"tag": "slim" if engine == "native" else "spark"}
+    release.install({"layout": layout, "image": image, "flags": {"submit-engine": engine}})
+    limits = set()
+
+    def note(_change, pod):
+        limits.add(pod["spec"]["containers"][0]["resources"]["limits"]["memory"])
+
+    watch = api.watch("Pod", note)
+    node.serve(api.namespace)
+    account = {"serviceAccount": f"{release.fullname}-spark"}
+    apps.create("pi", driver=account, executor={"memoryLimit": "3Gi"})
+    ended = apps.wait_for_state("pi", "COMPLETED", "FAILED", timeout=240)
+    watch.stop()
+    assert ended["status"]["applicationState"] == {"state": "COMPLETED"}
+    assert re.search(r"Pi is roughly 3\.1", api.logs("pi-driver"))
+    assert "3Gi" in limits, "only the pod hook can set an executor's memory limit"
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_accounts_may_do_all_that_the_features_need(release, cluster, api, apps, pods, layout):
+    install_stand_ins(cluster, *POD_GROUPS)
+    release.install(EVERY_FEATURE | {"layout": layout})
+    template = application(batchScheduler="coscheduler", timeToLiveSeconds=0)["spec"]
+    schedule = {"schedule": "@every 1s", "concurrencyPolicy": "Replace", "template": template}
+    api.create(application("often") | {"kind": "ScheduledSparkApplication", "spec": schedule})
+    connect = {"sparkVersion": "4.0.1", "image": "spark:4.0.1", "server": {}, "executor": {}}
+    kind = {"apiVersion": "sparkoperator.k8s.io/v1alpha1", "kind": "SparkConnect"}
+    api.create(kind | {"metadata": {"name": "sql"}, "spec": connect})
+
+    driver = start(apps, pods, **NEEDS_EVERYTHING)
+    for kind, name in [
+        ("Ingress", "pi-ui-ingress"),
+        ("PodDisruptionBudget", "pi-driver"),
+        ("ConfigMap", "pi-prom-conf"),
+        ("Pod", "sql-server"),
+    ]:
+        wait_for(lambda kind=kind, name=name: api.find(kind, name), name)
+    assert api.list("PersistentVolumeClaim")
+    apps.edit(arguments=["3"])
+    driver = pods.wait_for_driver("pi", replacing=driver)
+    apps.wait_for_state("pi", "SUBMITTED")
+    pods.exit(driver, 0, sidecars_running=True)
+    apps.wait_for_state("pi", "COMPLETED")
+    wait_for(lambda: release.accounts_that("patch", "pods"), "the sidecar to be stopped")
+    wait_for(lambda: release.accounts_that("delete", "sparkapplications"), "a run to be replaced")
+
+    submitter = "submitter" if layout == "remote" else "controller"
+    assert release.accounts_that("create", "persistentvolumeclaims") == {submitter}
+    metrics = "".join(map(scrape, release.pods()))
+    for name in ("spark_application_success_count", "piezo_webhook_reviews", "piezo_queue_depth"):
+        assert re.search(f"^{name}", metrics, re.M)
+
+
+def test_an_upgrade_keeps_the_key_and_submitters_find_the_new_leader(release, apps, pods, api):
+    values = {"layout": "remote", "webhook": {"enable": False}}
+    release.install(values)
+    driver = start(apps, pods)
+    submitters = {pod["metadata"]["uid"] for pod in release.pods("submitter")}
+
+    release.install(values | {"controller": {"replicas": 2, "annotations": {"rolled": "once"}}})
+    assert {pod["metadata"]["uid"] for pod in release.pods("submitter")} == submitters
+    start(apps, pods, "second")
+    pods.exit(driver, 0)
+    assert apps.wait_for_state("pi", "COMPLETED")["status"]["executionAttempts"] == 1
+
+
+def test_a_selector_adds_namespaces_to_the_named_ones(release, new_namespace, api):
+    chosen = new_namespace({"team": release.name, "tier": "a"})
+    others = [new_namespace(), new_namespace({"team": release.name, "tier": "a", "frozen": "1"})]
+    selector = f"team={release.name}, tier in (a, b),!frozen"
+    release.install({"spark": {"jobNamespaceSelector": selector}})
+    assert [release.admit("probe", each) for each in (chosen, *others)] == ["cluster", "", ""]
+    for namespace in (*others, chosen, api):
+        namespace.create(application())
+    wait_for(lambda: chosen.find("Pod", "pi-driver") and api.find("Pod", "pi-driver"))
+    assert not any(namespace.list("Pod") for namespace in others)
+
+
+def test_the_hook_upgrades_the_crds(release, node, use_crds, api):
+    def has_additions():
+        definition = api.get("CustomResourceDefinition", "sparkapplications.sparkoperator.k8s.io")
+        return "failedRuns" in str(definition["spec"])
+
+    use_crds("plain")
+    assert not has_additions()
+    kubectl = {"/kubectl": Path(shutil.which("kubectl")).resolve()}
+    node.images["registry.k8s.io/kubectl:v1.34.3"] = Image(kubectl, ["/kubectl"], user=0)
+    release.install({"hook": {"upgradeCrd": True}, "webhook": {"enable": False}})
+    assert has_additions()
