@@ -3,6 +3,7 @@ project(piezo VERSION 0.1.0 LANGUAGES C)
 
 option(PIEZO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(PIEZO_FAULTS "Build in the crash points that the fault tests use" ${PIEZO_SANITIZE})
+option(PIEZO_FUZZ "Instrument for libFuzzer, which needs clang" OFF)
 option(PIEZO_TESTS "Build the test programs" ON)
 
 include(GNUInstallDirs)

@@ -34,3 +34,7 @@ endif()
 if(PIEZO_FAULTS)
   add_compile_definitions(PIEZO_FAULTS)
 endif()
+
+if(PIEZO_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()

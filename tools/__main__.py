@@ -21,6 +21,7 @@ COMMANDS = {
     "lint": ("tools.lint", "run the linters on all sources, or those given"),
     "test": ("tools.test", "lint, build and test; --full adds the slow tests"),
     "soak": ("tools.soak", "run a workload under faults, and judge it"),
+    "fuzz": ("tools.fuzz", "fuzz everything that Piezo parses"),
     "crds": ("tools.crds", "regenerate deploy/crds"),
     "manifests": ("tools.manifests", "regenerate the values schema and deploy/kustomize"),
 }

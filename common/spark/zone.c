@@ -75,19 +75,36 @@ static bool parse(zone_t *self, buf_t *file)
     return !self->has_rule || zone_rule_parse(footer, &self->rule);
 }
 
+zone_t *zone_read(buf_t *file)
+{
+    zone_t zone = {0};
+    if (!parse(&zone, file))
+        return NULL;
+    zone.file = buf_take(file);
+    return xmemdup(&zone, sizeof zone);
+}
+
+void zone_destroy(zone_t **self_p)
+{
+    zone_t *self = TAKE(*self_p);
+    if (self)
+        free(self->file);
+    free(self);
+}
+
 static const zone_t *load(const char *path)
 {
     for (const zone_t *zone = loaded; zone; zone = zone->next)
         if (str_eq(zone->path, path))
             return zone;
     AUTO(buf) file = {0};
-    zone_t zone = {.next = loaded};
     err_t unused;
-    if (!file_read(path, MAX_FILE_SIZE, &file, &unused) || !parse(&zone, &file))
+    zone_t *zone = file_read(path, MAX_FILE_SIZE, &file, &unused) ? zone_read(&file) : NULL;
+    if (!zone)
         return NULL;
-    zone.path = xstrdup(path);
-    zone.file = buf_take(&file);
-    return loaded = xmemdup(&zone, sizeof zone);
+    zone->path = xstrdup(path);
+    zone->next = loaded;
+    return loaded = zone;
 }
 
 static const char *folder(void)

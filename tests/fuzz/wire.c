@@ -1,0 +1,98 @@
+/* What arrives from the API server and from the bus. */
+#include "common/kube/splitter.h"
+#include "common/spark/cut.h"
+#include "proto/message.h"
+#include "reconciler/store/store.h"
+#include "tests/fuzz/targets.h"
+
+static void ignore_change(record_t *record, news_t news)
+{
+}
+
+static void ignore_move(record_t *record, state_t from)
+{
+}
+
+static void ignore_pod(record_t *record, const pod_t *before, const pod_t *after)
+{
+}
+
+static void parse_deleted(record_t *record)
+{
+    json_decref(cut_parse_resource(raw_of_str(record->text)));
+}
+
+static const kube_kind_t *const kinds[] = {&KIND_APPLICATION, &KIND_POD, &KIND_SERVICE,
+                                           &KIND_SCHEDULE, &KIND_NAMESPACE};
+
+static void store_event(void *arg, raw_t line)
+{
+    raw_t object = raw_member(line, "object");
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        AUTO(buf) cut = {0};
+        cut_object(&cut, kinds[i], object, fuzz_settings()->metrics_labels);
+        store_change(arg, kinds[i], (raw_t){cut.data, cut.size},
+                     raw_is(raw_member(line, "type"), "DELETED"));
+    }
+}
+
+static void collect(void *arg, raw_t piece)
+{
+    buf_add(arg, piece.at, piece.size);
+    buf_putc(arg, '\n');
+}
+
+static void split_list(raw_t input, size_t step, buf_t *pieces)
+{
+    AUTO(splitter) splitter = {0};
+    for (size_t at = 0; at < input.size; at += step)
+        splitter_feed_list(&splitter, input.at + at,
+                           (size_t)min64((int64_t)step, (int64_t)(input.size - at)), collect,
+                           pieces);
+}
+
+void fuzz_stream(raw_t input)
+{
+    /* How a list is cut into chunks makes no difference. */
+    json_auto_t *valid = json_loadb(input.at, input.size, 0, NULL);
+    AUTO(buf) whole = {0};
+    AUTO(buf) chunked = {0};
+    split_list(input, input.size, &whole);
+    split_list(input, 3, &chunked);
+    assert(!valid || str_eq(buf_str(&whole), buf_str(&chunked)));
+
+    static const store_handler_t handler = {ignore_change, ignore_move, ignore_pod, parse_deleted};
+    AUTO(store) *store = store_new(NULL, &handler);
+    AUTO(splitter) splitter = {0};
+    splitter_feed_lines(&splitter, input.at, input.size, store_event, store);
+    /* Empty lists leave nothing behind. */
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        store_begin(store, kinds[i], "");
+        store_end(store, kinds[i], "", true);
+    }
+    STORE_EACH(record, store)
+        assert(record_is_empty(record));
+}
+
+/* A line is a frame. */
+void fuzz_message(raw_t input)
+{
+    zmsg_t *frames = zmsg_new();
+    for (const char *at = input.at, *end = at + input.size, *stop; at < end; at = stop + 1) {
+        stop = memchr(at, '\n', (size_t)(end - at));
+        stop = stop ? stop : end;
+        zmsg_addmem(frames, at, (size_t)(stop - at));
+    }
+    AUTO(message) message = {0};
+    AUTO(message) again = {0};
+    err_t err;
+    if (!message_decode(&frames, &message, &err))
+        return;
+    frames = message_encode(&message);
+    assert(message_decode(&frames, &again, &err) && json_equal(message.fields, again.fields));
+    pod_t pod;
+    pod_read(&pod, message.payload);
+    free(pod_detail(&pod, "message"));
+    pod_clear(&pod);
+    json_decref(cut_parse_resource(message.payload));
+}
