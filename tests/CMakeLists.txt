@@ -13,3 +13,6 @@ endif()
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
 add_executable(unit-tests ${unit_sources})
 target_link_libraries(unit-tests PRIVATE fuzz_targets PkgConfig::check)
+
+add_executable(floor bench/floor.c)
+target_link_libraries(floor PRIVATE PkgConfig::curl PkgConfig::jansson)

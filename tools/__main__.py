@@ -22,6 +22,7 @@ COMMANDS = {
     "test": ("tools.test", "lint, build and test; --full adds the slow tests"),
     "soak": ("tools.soak", "run a workload under faults, and judge it"),
     "fuzz": ("tools.fuzz", "fuzz everything that Piezo parses"),
+    "bench": ("tools.bench", "measure speed and memory against the API server's own limit"),
     "crds": ("tools.crds", "regenerate deploy/crds"),
     "manifests": ("tools.manifests", "regenerate the values schema and deploy/kustomize"),
 }

@@ -72,7 +72,7 @@ def main() -> int:
     if unknown := set(options.targets) - set(known):
         parser.error(f"there is no target {', '.join(sorted(unknown))}")
     if errors := run(*configure_command(FUZZING)) or run(
-        "cmake", "--build", FUZZING, "-t", "fuzzer"
+        "cmake", "--build", FUZZING, "-t", "fuzzer", "--", "--quiet"
     ):
         sys.exit(errors)
     write_dictionary()

@@ -15,7 +15,7 @@ def playground(flags: Sequence[str]) -> Iterator[tuple[ControlPlane, Operator]]:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: sys.exit(128 + received))
     print("starting etcd, kube-apiserver, kube-controller-manager and a node", flush=True)
-    with ControlPlane(audit_bodies=False) as cluster, Node(cluster) as node:
+    with ControlPlane(audited=False) as cluster, Node(cluster) as node:
         cluster.create_namespace("default")
         node.serve(None)
         spark = DEFAULT_SPARK if any(flag.endswith("spark-submit") for flag in flags) else ""

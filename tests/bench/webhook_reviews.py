@@ -3,7 +3,6 @@
 The pod is an executor as the API server presents it, and every review earns a patch.
 """
 
-import argparse
 import contextlib
 import json
 import os
@@ -15,8 +14,8 @@ from typing import Any
 
 from harness import ControlPlane, Operator, Webhooks, application
 from harness.webhooks import POD_HOOK, patch_of, review_of, spark_pod
+from tests.bench.rig import cpu_seconds
 from tests.cluster.api import Api, Object
-from tests.cluster.processes import stat_fields
 
 EXECUTOR = {
     "memoryLimit": "2g",
@@ -32,10 +31,6 @@ class Figures:
     reviews_per_second: float
     cpu_ms_per_review: float
     review_bytes: int
-
-
-def _cpu_seconds(pid: int) -> float:
-    return sum(map(int, stat_fields(pid)[11:13])) / os.sysconf("SC_CLK_TCK")
 
 
 def _executor(api: Api) -> Object:
@@ -70,7 +65,7 @@ def _load(clients: list[ssl.SSLSocket], body: bytes, seconds: float, pid: int) -
     (expected,) = set(map(_read_body, clients))
     assert patch_of(json.loads(expected)["response"]), "the pod was not customised"
 
-    count, cpu, start = 0, _cpu_seconds(pid), time.monotonic()
+    count, cpu, start = 0, cpu_seconds([pid]), time.monotonic()
     for client in clients:
         client.sendall(request)
     while (elapsed := time.monotonic() - start) < seconds:
@@ -78,7 +73,7 @@ def _load(clients: list[ssl.SSLSocket], body: bytes, seconds: float, pid: int) -
             assert _read_body(client) == expected
             client.sendall(request)
         count += len(clients)
-    return Figures(count / elapsed, 1000 * (_cpu_seconds(pid) - cpu) / count, len(body))
+    return Figures(count / elapsed, 1000 * (cpu_seconds([pid]) - cpu) / count, len(body))
 
 
 def measure(cluster: ControlPlane, seconds: float = 5, connections: int = 8) -> Figures:
@@ -99,19 +94,3 @@ def measure(cluster: ControlPlane, seconds: float = 5, connections: int = 8) -> 
             for each in plain
         ]
         return _load(clients, body, seconds, webhook.pid)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=5)
-    options = parser.parse_args()
-    with ControlPlane(audit_bodies=False) as cluster:
-        figures = measure(cluster, options.seconds)
-    print(
-        f"{figures.reviews_per_second:.0f} pod reviews a second, of {figures.review_bytes} bytes, "
-        f"at {figures.cpu_ms_per_review:.3f} ms of the webhook's CPU each"
-    )
-
-
-if __name__ == "__main__":
-    main()

@@ -9,15 +9,15 @@ from tests.cluster.api import Object
 WRITE_VERBS = ("create", "update", "patch", "delete", "deletecollection")
 
 
-def policy(bodies: bool) -> Object:
+def policy(wanted: bool) -> Object:
     return {
         "apiVersion": "audit.k8s.io/v1",
         "kind": "Policy",
         "omitStages": ["RequestReceived"],
         "omitManagedFields": True,
         "rules": [
-            {"level": "None", "users": ["system:apiserver"]},
-            {"level": "Request" if bodies else "Metadata", "verbs": list(WRITE_VERBS)},
+            {"level": "None", "users": ["system:apiserver"] if wanted else []},
+            {"level": "Request", "verbs": list(WRITE_VERBS)},
             {"level": "None", "users": ["admin", "controller-manager"]},
             {"level": "Metadata"},
         ],

@@ -38,7 +38,7 @@ def read_manifests(path: Path) -> list[Object]:
 class ControlPlane:
     """A context manager. With crds=None, no CRDs are installed."""
 
-    def __init__(self, crds: Path | None = ROOT / "deploy/crds", audit_bodies: bool = True) -> None:
+    def __init__(self, crds: Path | None = ROOT / "deploy/crds", audited: bool = True) -> None:
         self._crds = crds
         self._scratch = ScratchFolder()
         self.folder = self._scratch.path
@@ -59,7 +59,7 @@ class ControlPlane:
         (self.folder / "tokens.csv").write_text(
             "".join(f"{self.tokens[user]},{user},{user},{groups[user]}\n" for user in groups)
         )
-        (self.folder / "audit.json").write_text(json.dumps(audit.policy(audit_bodies)))
+        (self.folder / "audit.json").write_text(json.dumps(audit.policy(audited)))
 
         self.api = Api(self.port, self.authority.certificate, self.tokens["admin"])
         self.kubeconfig = self.write_kubeconfig("admin", self.tokens["admin"])

@@ -23,7 +23,8 @@
 void fuzz_yaml(raw_t input)
 {
     err_t err;
-    json_auto_t *lines = NULL, *documents = yaml_read(input.at, input.size, &lines, &err);
+    json_auto_t *lines = NULL;
+    json_decref(yaml_read(input.at, input.size, &lines, &err));
 }
 
 void fuzz_kubeconfig(raw_t input)
