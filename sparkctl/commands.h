@@ -8,4 +8,4 @@ enum {
 
 typedef int command_fn(int argc, char **argv);
 
-command_fn render_command, validate_command;
+command_fn keygen_command, render_command, validate_command;

@@ -11,6 +11,7 @@ static const struct {
 } commands[] = {
     {"validate", validate_command, "Check manifests, with no cluster."},
     {"render", render_command, "Print what an application would become, with no cluster."},
+    {"keygen", keygen_command, "Make a CURVE key pair."},
 };
 
 static void print_usage(FILE *out)

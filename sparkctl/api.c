@@ -1,0 +1,103 @@
+#include "sparkctl/api.h"
+
+#include "common/base/loop.h"
+#include "common/spark/cut.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    bool done;
+    char *body;
+    api_error_t *error;
+} call_t;
+
+kube_t *api_connect(const char *kubeconfig, const char *context, err_t *err)
+{
+    kube_config_t *config = kube_config_load(kubeconfig, context, err);
+    return config ? kube_new(&config, &(kube_limits_t){0}) : NULL;
+}
+
+void api_turn(void)
+{
+    event_base_loop(loop_base(), EVLOOP_ONCE);
+}
+
+static void wake(void *arg)
+{
+}
+
+void api_pause(int64_t ms)
+{
+    AUTO(alarm) *alarm = alarm_new(wake, NULL);
+    for (alarm_set(alarm, ms); alarm_is_set(alarm);)
+        api_turn();
+}
+
+static void on_reply(void *arg, const kube_reply_t *reply)
+{
+    call_t *call = arg;
+    call->done = true;
+    call->error->status = reply->status;
+    snprintf(call->error->text, sizeof call->error->text, "%s", str_or(reply->error, ""));
+    if (kube_ok(reply))
+        call->body = xstrndup(str_or(reply->body.at, ""), reply->body.size);
+}
+
+char *api_text(kube_t *kube, const char *method, const char *path, const json_t *body,
+               api_error_t *error)
+{
+    call_t call = {.error = error};
+    kube_request_t request = {method, path, body, .fn = on_reply, .arg = &call};
+    request.content_type = str_eq(method, "PATCH") ? KUBE_MERGE_PATCH : NULL;
+    kube_send(kube, &request, NULL);
+    while (!call.done)
+        api_turn();
+    return call.body;
+}
+
+json_t *api_object(kube_t *kube, const char *method, const char *path, const json_t *body,
+                   api_error_t *error)
+{
+    AUTO_STR text = api_text(kube, method, path, body, error);
+    return text ? cut_parse_resource(raw_of_str(text)) : NULL;
+}
+
+json_t *api_get(kube_t *kube, const kube_kind_t *kind, const char *namespace, const char *name,
+                api_error_t *error)
+{
+    AUTO_STR path = kube_path(kind, namespace, name);
+    return api_object(kube, "GET", path, NULL, error);
+}
+
+json_t *api_list(kube_t *kube, const char *path, api_error_t *error)
+{
+    json_auto_t *items = json_array();
+    AUTO_STR next = NULL;
+    do {
+        AUTO(buf) page = {0};
+        buf_printf(&page, "%s%climit=500&continue=", path, strchr(path, '?') ? '&' : '?');
+        buf_put_url(&page, str_or(next, ""));
+        AUTO_STR text = api_text(kube, "GET", page.data, NULL, error);
+        if (!text)
+            return NULL;
+        /* Items are parsed one by one, so that an unreadable one does not hide the others. */
+        raw_t list = raw_of_str(text), item;
+        for (raw_cursor_t at = raw_enter(raw_member(list, "items"), '[');
+             raw_next_item(&at, &item);)
+            json_array_append_new(items, cut_parse_resource(item));
+        str_destroy(&next);
+        next = raw_string(raw_get(list, "metadata.continue"));
+    } while (!str_empty(next));
+    return TAKE(items);
+}
+
+char *api_path_where(const kube_kind_t *kind, const char *namespace, const char *field,
+                     const char *value)
+{
+    AUTO_STR collection = kube_path(kind, namespace, NULL);
+    buf_t path = {0};
+    buf_printf(&path, "%s?fieldSelector=%s%%3D", collection, field);
+    buf_put_url(&path, value);
+    return buf_take(&path);
+}

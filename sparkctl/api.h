@@ -1,0 +1,29 @@
+/* Calls to the API server that return with the answer. They turn the loop while they wait, so they
+ * must not be made from a callback. The caller owns every result; NULL comes with `error` set. */
+#pragma once
+#include "common/kube/client.h"
+#include "common/kube/path.h"
+
+typedef struct {
+    int status; /* HTTP's, or 0 if no answer came. */
+    char text[2048];
+} api_error_t;
+
+kube_t *api_connect(const char *kubeconfig, const char *context, err_t *err);
+/* Runs the callbacks that are due, after waiting for at least one. */
+void api_turn(void);
+/* Turns the loop for this long. */
+void api_pause(int64_t ms);
+
+/* The body of a 2xx answer. A PATCH is a merge patch. */
+char *api_text(kube_t *kube, const char *method, const char *path, const json_t *body,
+               api_error_t *error);
+json_t *api_object(kube_t *kube, const char *method, const char *path, const json_t *body,
+                   api_error_t *error);
+json_t *api_get(kube_t *kube, const kube_kind_t *kind, const char *namespace, const char *name,
+                api_error_t *error);
+/* An array of the items of all pages. `path` may have a query. */
+json_t *api_list(kube_t *kube, const char *path, api_error_t *error);
+/* The collection under a field selector. */
+char *api_path_where(const kube_kind_t *kind, const char *namespace, const char *field,
+                     const char *value);
