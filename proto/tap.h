@@ -2,12 +2,16 @@
  * nothing while nobody does, and a slow reader loses messages instead of slowing us down.
  *
  * A copy is two frames: the topic "<process> <type>", and a JSON object with "process", "type",
- * "seq" (counted for each topic, so a gap is a loss), "time", "fields" and perhaps "payload". */
+ * "seq" (counted for each topic, so a gap is a loss), "time", "fields" and perhaps "payload".
+ * Only the types that someone subscribes to are copied and counted. */
 #pragma once
 #include "proto/message.h"
 
 /* The tap's socket is "tap-<process>" in the bus's folder. */
 #define TAP_PREFIX "tap-"
+/* The tap's own type, sent every second: its fields are the latest "seq" of each other type. It
+ * reveals a loss that no later message of the same type would. */
+#define TAP_TOTALS "totals"
 
 /* Returns a copy of a payload with its secrets hidden. */
 typedef json_t *tap_mask_fn(const json_t *payload);
