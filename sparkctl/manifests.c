@@ -4,6 +4,8 @@
 #include "common/base/file.h"
 #include "common/base/yaml.h"
 #include "common/spark/names.h"
+#include "common/spark/validate_connect.h"
+#include "common/spark/validate_schedule.h"
 
 #include <string.h>
 
@@ -105,4 +107,19 @@ void manifest_report(const manifest_t *self, const problems_t *problems, FILE *o
 {
     report(self, problems->errors, "error", out);
     report(self, problems->warnings, "warning", out);
+}
+
+void manifest_validate(const json_t *object, const settings_t *settings, problems_t *problems)
+{
+    const char *kind = jx_str(object, "kind");
+    if (str_eq(kind, "SparkApplication")) {
+        validate_application(object, settings, problems);
+    } else if (str_eq(kind, "ScheduledSparkApplication")) {
+        validate_schedule(object, settings, problems);
+    } else if (str_eq(kind, "SparkConnect")) {
+        validate_connect(object, settings, problems);
+    } else {
+        problems_error(problems, "kind",
+                       "is not SparkApplication, ScheduledSparkApplication or SparkConnect");
+    }
 }

@@ -1,5 +1,6 @@
 /* Reads manifest files as kubectl does, and reports problems at their lines. */
 #pragma once
+#include "common/settings/settings.h"
 #include "common/spark/problems.h"
 
 typedef struct {
@@ -18,3 +19,5 @@ typedef bool manifest_fn(void *arg, const manifest_t *manifest);
 bool manifests_each(const json_t *files, const char *namespace, manifest_fn *fn, void *arg);
 /* Prints "FILE:LINE: error: PATH: MESSAGE" for each error and warning. */
 void manifest_report(const manifest_t *self, const problems_t *problems, FILE *out);
+/* The checks of admission, for whichever of the three kinds the object is. */
+void manifest_validate(const json_t *object, const settings_t *settings, problems_t *problems);

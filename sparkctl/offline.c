@@ -1,4 +1,4 @@
-/* The command line of `render` and `validate`. */
+/* The command line of `render`, `validate` and `preflight`. */
 #include "sparkctl/offline.h"
 
 #include "common/base/text.h"
@@ -13,14 +13,16 @@ static bool is_worth_showing(const char *name)
 #define FLAG(type, field, name, fallback, help) name,
 #include "common/settings/submit.def"
 #undef FLAG
-        "feature-gates", "enable-batch-scheduler", "kube-scheduler-names"};
+        "feature-gates",           "enable-batch-scheduler", "kube-scheduler-names",
+        "default-batch-scheduler", "enable-ui-service",      "enable-driver-pdb",
+        "ingress-url-format"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (str_eq(name, names[i]))
             return true;
     return false;
 }
 
-static option_t *build_table(const option_t *own, bool for_help)
+static option_t *build_table(const option_t *own, bool reads_cluster, bool for_help)
 {
     static const option_t namespace = {"namespace",
                                        OPTION_STRING,
@@ -34,20 +36,24 @@ static option_t *build_table(const option_t *own, bool for_help)
     for (const option_t *row = settings_table; row->name; row++)
         count++;
     option_t *table = xcalloc(count, sizeof *table), *next = table;
-    *next++ = namespace;
+    if (!reads_cluster)
+        *next++ = namespace;
     for (const option_t *row = own; row->name; row++)
         *next++ = *row;
     for (const option_t *row = settings_table; row->name; row++, next++) {
         *next = *row;
-        next->help = !for_help || is_worth_showing(row->name) ? row->help : NULL;
-        next->letter = str_eq(row->name, "help") ? 'h' : 0;
+        bool picks_cluster = str_eq(row->name, "kubeconfig") || str_eq(row->name, "context");
+        bool shown = is_worth_showing(row->name) || (reads_cluster && picks_cluster);
+        next->help = !for_help || shown ? row->help : NULL;
+        if (str_eq(row->name, "help") || str_eq(row->name, "kubeconfig"))
+            next->letter = *row->name;
     }
     return table;
 }
 
 int offline_parse(offline_t *self, const option_t *own, const char *usage, int argc, char **argv)
 {
-    self->table = build_table(own, false);
+    self->table = build_table(own, self->reads_cluster, false);
     err_t err = {0};
     if (!options_parse(self->table, self, argc, argv, &self->settings.rest, &err)) {
         fprintf(stderr, "sparkctl: %s\n", err.text);
@@ -55,12 +61,12 @@ int offline_parse(offline_t *self, const option_t *own, const char *usage, int a
     }
     if (self->settings.help) {
         printf("%s\nFlags:\n", usage);
-        option_t *shown = build_table(own, true);
+        option_t *shown = build_table(own, self->reads_cluster, true);
         options_print(shown, stdout);
         free(shown);
         return 0;
     }
-    if (json_array_size(self->settings.rest.words))
+    if ((json_array_size(self->settings.rest.words) == 0) == self->reads_cluster)
         return -1;
     fputs(usage, stderr);
     return EXIT_USAGE;

@@ -1,7 +1,12 @@
 /* sparkctl render: what an application would become. */
+#include "common/base/clock.h"
 #include "common/base/file.h"
 #include "common/render/plan.h"
-#include "common/spark/validate.h"
+#include "common/spark/companions.h"
+#include "common/spark/connect.h"
+#include "common/spark/expose.h"
+#include "common/spark/gang.h"
+#include "common/spark/scheduled_run.h"
 #include "sparkctl/commands.h"
 #include "sparkctl/manifests.h"
 #include "sparkctl/offline.h"
@@ -9,10 +14,9 @@
 
 static const char usage[] =
     "Usage: sparkctl render [FLAG...] FILE...\n\n"
-    "Prints the objects that a submission of each SparkApplication would create, in their order, "
-    "or\n"
-    "the equivalent spark-submit command. It reads $SPARK_CONF_DIR and $HADOOP_CONF_DIR as the\n"
-    "operator does. A schedule is rendered as one run of its template.\n\n"
+    "Prints the objects that the operator would create for each application, schedule and\n"
+    "SparkConnect, or the equivalent spark-submit command. Give it the operator's flags. It reads\n"
+    "$SPARK_CONF_DIR and $HADOOP_CONF_DIR as the operator does.\n\n"
     "  sparkctl render pi.yaml\n"
     "  sparkctl render -o args pi.yaml\n"
     "  kubectl get sparkapp pi -o yaml | sparkctl render -o json -\n";
@@ -24,6 +28,8 @@ static const option_t flags[] = {
      "The API server's URL, for spark.master."},
     {"submission-id", OPTION_STRING, offsetof(offline_t, submission_id),
      "00000000-0000-8000-8000-000000000000", "The id from which generated names derive."},
+    {"scheduled-time", OPTION_STRING, offsetof(offline_t, scheduled_time), "2030-01-01T00:00:00Z",
+     "The tick whose run is shown for a schedule."},
     {"write-to", OPTION_STRING, offsetof(offline_t, write_to), "",
      "With -o args: write the templates and the secret conf to this folder, and print a command "
      "that runs as it is."},
@@ -34,6 +40,7 @@ typedef struct {
     const offline_t *options;
     const platform_t *platform;
     json_t *objects;
+    int64_t tick;
 } render_t;
 
 /* Each application gets a folder of its own name. */
@@ -56,48 +63,92 @@ static bool print_command(const plan_t *plan, const char *root)
     return true;
 }
 
-static bool collect(render_t *self, const manifest_t *manifest, const plan_t *plan)
+static void add(render_t *self, json_t *object)
 {
+    if (object)
+        json_array_append_new(self->objects, object);
+}
+
+/* What the reconciler creates once the driver exists. */
+static void add_later_objects(render_t *self, const json_t *app)
+{
+    const settings_t *settings = &self->options->settings;
+    const char *id = self->options->submission_id;
+    json_auto_t *status =
+        json_pack("{s:s, s:s}", "submissionID", id, "sparkApplicationId", plan_app_id(id).text);
+    if (settings->enable_ui_service) {
+        json_t *service = expose_ui_service(app, status);
+        AUTO_STR url = NULL;
+        add(self, service);
+        add(self, expose_ui_ingress(app, status, service, settings, &url));
+    }
+    expose_driver_ports(app, status, settings, self->objects);
+    add(self, companion_budget(app, settings));
+}
+
+static bool render_application(render_t *self, const char *file, const json_t *app)
+{
+    err_t err = {0};
+    AUTO(plan) *plan = plan_preview(app, self->options->submission_id, self->platform, &err);
+    if (!plan) {
+        fprintf(stderr, "%s: error: %s: %s\n", file, str_or(jx_str(app, "metadata.name"), ""),
+                err.text);
+        return false;
+    }
     if (str_eq(self->options->output, "args"))
         return print_command(plan, self->options->write_to);
     if (plan_needs_jvm(plan)) {
         fprintf(stderr, "%s: error: spark-submit creates the objects, because %s; use -o args\n",
-                manifest->file, str_or(plan_jvm_reason(plan), "that engine was chosen"));
+                file, str_or(plan_jvm_reason(plan), "that engine was chosen"));
         return false;
     }
+    add(self, companion_monitoring(app));
+    add(self, gang_group(app, &self->options->settings));
     json_array_append(self->objects, plan_pod(plan));
     json_array_extend(self->objects, plan_objects(plan));
     json_array_append(self->objects, plan_commit(plan));
+    add_later_objects(self, app);
+    return true;
+}
+
+static bool render_schedule(render_t *self, const char *file, const json_t *schedule)
+{
+    AUTO_STR name = scheduled_run_name(schedule, self->tick, &self->options->settings);
+    json_auto_t *run = scheduled_run_new(schedule, name, self->tick);
+    json_array_append(self->objects, run);
+    return render_application(self, file, run);
+}
+
+static bool render_connect(render_t *self, const char *file, const json_t *connect)
+{
+    if (str_eq(self->options->output, "args")) {
+        fprintf(stderr, "%s: error: a SparkConnect has no spark-submit command; use -o yaml\n",
+                file);
+        return false;
+    }
+    add(self, connect_config_map(connect));
+    add(self, connect_service(connect));
+    add(self, connect_pod(connect));
     return true;
 }
 
 static bool render_one(void *arg, const manifest_t *manifest)
 {
     render_t *self = arg;
-    json_t *app = manifest->object;
-    const char *kind = jx_str(app, "kind"), *stem = jx_str(app, "metadata.generateName");
+    json_t *object = manifest->object;
     AUTO(problems) problems = {0};
-    if (str_eq(kind, "SparkApplication")) {
-        validate_application(app, &self->options->settings, &problems);
-    } else if (str_eq(kind, "ScheduledSparkApplication")) {
-        validate_spec(jx_get(app, "spec.template"), "spec.template",
-                      jx_str(app, "metadata.namespace"), &self->options->settings, &problems);
-        jx_set(app, "spec", json_incref(jx_get(app, "spec.template")));
-    } else {
-        problems_error(&problems, "kind", "only applications and schedules can be rendered");
-    }
+    manifest_validate(object, &self->options->settings, &problems);
     manifest_report(manifest, &problems, stderr);
     if (problems_failed(&problems))
         return false;
-    if (stem && str_empty(jx_str(app, "metadata.name")))
-        jx_set(app, "metadata.name", json_sprintf("%sxxxxx", stem));
-
-    err_t err = {0};
-    AUTO(plan) *plan = plan_preview(app, self->options->submission_id, self->platform, &err);
-    if (!plan)
-        fprintf(stderr, "%s: error: %s: %s\n", manifest->file,
-                str_or(jx_str(app, "metadata.name"), ""), err.text);
-    return plan && collect(self, manifest, plan);
+    const char *stem = jx_str(object, "metadata.generateName");
+    if (stem && str_empty(jx_str(object, "metadata.name")))
+        jx_set(object, "metadata.name", json_sprintf("%sxxxxx", stem));
+    if (str_eq(jx_str(object, "kind"), KIND_SCHEDULE.kind))
+        return render_schedule(self, manifest->file, object);
+    if (str_eq(jx_str(object, "kind"), KIND_CONNECT.kind))
+        return render_connect(self, manifest->file, object);
+    return render_application(self, manifest->file, object);
 }
 
 int render_command(int argc, char **argv)
@@ -106,6 +157,11 @@ int render_command(int argc, char **argv)
     int status = offline_parse(&options, flags, usage, argc, argv);
     if (status >= 0)
         return status;
+    int64_t tick = clock_parse(options.scheduled_time);
+    if (!tick) {
+        fputs("sparkctl: --scheduled-time: use a time such as 2030-01-31T06:00:00Z\n", stderr);
+        return EXIT_USAGE;
+    }
     if (*options.write_to)
         options.settings.submit_engine = "spark-submit";
     err_t err = {0};
@@ -115,12 +171,12 @@ int render_command(int argc, char **argv)
         return EXIT_FAILED;
     }
     json_auto_t *list = json_pack("{s:s, s:s, s:[]}", "apiVersion", "v1", "kind", "List", "items");
-    render_t render = {&options, platform, jx_get(list, "items")};
+    render_t render = {&options, platform, jx_get(list, "items"), tick};
     bool sound =
         manifests_each(options.settings.rest.words, options.namespace, render_one, &render);
     if (str_eq(options.output, "json") && json_array_size(render.objects))
         output_json(list);
-    else
+    else if (str_eq(options.output, "yaml"))
         JX_EACH(object, render.objects)
             output_yaml(object);
     return sound ? 0 : EXIT_FAILED;

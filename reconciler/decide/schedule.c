@@ -5,14 +5,12 @@
 #include "common/base/clock.h"
 #include "common/spark/cron.h"
 #include "common/spark/cut.h"
-#include "common/spark/names.h"
+#include "common/spark/scheduled_run.h"
 #include "common/spark/validate_schedule.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define ANNOTATION_TIME "piezo/scheduled-time"
-#define VARIABLE_TIME "PIEZO_SCHEDULED_TIME"
 /* A run that starts this late is on time, whatever the starting deadline. */
 #define PUNCTUAL_MS SECOND_MS
 
@@ -22,41 +20,6 @@ typedef struct {
     const json_t *spec, *stored;
     cron_t cron;
 } schedule_t;
-
-static char *run_name(const schedule_t *self, int64_t tick)
-{
-    const char *unit = self->view->settings->timestamp_precision;
-    const char *zeros = str_eq(unit, "nanos")    ? "000000000"
-                        : str_eq(unit, "micros") ? "000000"
-                        : str_eq(unit, "millis") ? "000"
-                                                 : "";
-    int64_t number = tick / (str_eq(unit, "minutes") ? MINUTE_MS : SECOND_MS);
-    AUTO_STR suffix = xasprintf("%lld%s", (long long)number, zeros);
-    return names_with_suffix(view_name(self->view), suffix);
-}
-
-static json_t *new_run(const schedule_t *self, const char *name, int64_t tick)
-{
-    const json_t *parent = self->view->object;
-    timestamp_t time = clock_format(tick);
-    json_t *run = json_pack("{s:s, s:s, s:{s:s, s:s?, s:[o]}, s:o?}", "apiVersion",
-                            KIND_APPLICATION.api_version, "kind", KIND_APPLICATION.kind, "metadata",
-                            "name", name, "namespace", jx_str(parent, "metadata.namespace"),
-                            "ownerReferences", names_owner_reference(parent, false), "spec",
-                            json_deep_copy(jx_get(self->spec, "template")));
-    jx_set(json_array_get(jx_get(run, "metadata.ownerReferences"), 0), "blockOwnerDeletion",
-           json_true());
-    json_t *labels = jx_object(run, "metadata.labels");
-    json_object_update(labels, jx_get(parent, "metadata.labels"));
-    json_object_set_new(labels, LABEL_SCHEDULE_NAME, json_string(view_name(self->view)));
-    json_t *annotations = jx_object(run, "metadata.annotations");
-    json_object_update(annotations, jx_get(parent, "metadata.annotations"));
-    json_object_del(annotations, "piezo/starting-deadline");
-    json_object_set_new(annotations, ANNOTATION_TIME, json_string(time.text));
-    jx_set_str(run, "spec.driver.envVars." VARIABLE_TIME, time.text);
-    jx_set_str(run, "spec.executor.envVars." VARIABLE_TIME, time.text);
-    return run;
-}
 
 static void delete_run(schedule_t *self, const run_t *run)
 {
@@ -96,7 +59,7 @@ static bool has_run(const schedule_t *self, const char *name)
 static bool serve_tick(schedule_t *self, int64_t tick)
 {
     const view_t *view = self->view;
-    AUTO_STR name = run_name(self, tick);
+    AUTO_STR name = scheduled_run_name(view->object, tick, view->settings);
     int64_t deadline =
         policy_duration(view->object, "starting-deadline", view->settings->starting_deadline);
     if (has_run(self, name)) {
@@ -112,7 +75,8 @@ static bool serve_tick(schedule_t *self, int64_t tick)
         return true;
     }
     if (clear_the_way(self))
-        decision_act(self->out, (action_t){ACTION_CREATE, .body = new_run(self, name, tick)});
+        decision_act(self->out, (action_t){ACTION_CREATE,
+                                           .body = scheduled_run_new(view->object, name, tick)});
     return false;
 }
 

@@ -1,9 +1,10 @@
 /* Which objects stand around the driver in each state. */
 #include "reconciler/decide/attempt.h"
 
+#include "common/spark/companions.h"
 #include "common/spark/expose.h"
 #include "common/spark/gang.h"
-#include "common/spark/monitoring.h"
+#include "common/spark/names.h"
 
 #include <string.h>
 
@@ -11,28 +12,6 @@ static void add(attempt_t *self, json_t *object)
 {
     if (object)
         json_array_append_new(self->out->companions, object);
-}
-
-static json_t *monitoring_config_map(const json_t *app)
-{
-    json_t *data = monitoring_config_data(app);
-    if (!data)
-        return NULL;
-    AUTO_STR name = names_monitoring_config_map(app);
-    json_t *object = names_companion(app, &KIND_CONFIG_MAP, name);
-    jx_set(object, "data", data);
-    return object;
-}
-
-static json_t *disruption_budget(const json_t *app)
-{
-    AUTO_STR name = names_driver_pod(app);
-    json_t *object = names_companion(app, &KIND_BUDGET, name);
-    json_object_set_new(jx_object(object, "metadata.labels"), LABEL_LAUNCHED, json_string("true"));
-    jx_set(object, "spec",
-           json_pack("{s:i, s:{s:o}}", "minAvailable", 1, "selector", "matchLabels",
-                     expose_driver_selector(app)));
-    return object;
 }
 
 static void expose_ui(attempt_t *self)
@@ -68,13 +47,12 @@ void surroundings_decide(attempt_t *self)
         state_has_verdict(state) && (!state_is_final(self->state) || policy_retains(self, state));
     if (!self->out->submit && !state_is_active(state))
         return;
-    add(self, monitoring_config_map(app));
+    add(self, companion_monitoring(app));
     add(self, gang_group(app, settings));
     if (self->out->submit)
         return;
     if (settings->enable_ui_service)
         expose_ui(self);
     expose_driver_ports(app, self->out->status, settings, self->out->companions);
-    if (settings->enable_driver_pdb && jx_true(self->spec, "driverPodDisruptionBudget"))
-        add(self, disruption_budget(app));
+    add(self, companion_budget(app, settings));
 }

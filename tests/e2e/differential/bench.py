@@ -21,6 +21,8 @@ _IVY_SETTINGS = """<ivysettings><settings defaultResolver="here"/><resolvers>
 <filesystem name="here"><artifact pattern="{}/[artifact]-[revision].[ext]"/></filesystem>
 </resolvers></ivysettings>"""
 
+AROUND = "sparkoperator.k8s.io/created-by-spark-operator"
+
 
 class Bench:
     """Both engines share a namespace, a Spark line and the operator's environment."""
@@ -101,7 +103,9 @@ class Bench:
             return [], errors
         try:
             items = json.loads(result.stdout)["items"]
-            return [self._api.create(item, dryRun="All") for item in items], ""
+            # What the reconciler puts around the driver is not spark-submit's work.
+            own = [item for item in items if AROUND not in item["metadata"].get("labels", {})]
+            return [self._api.create(item, dryRun="All") for item in own], ""
         except ApiError as error:
             return [], str(error)
 
