@@ -95,3 +95,12 @@ void output_command(const json_t *words)
     }
     putchar('\n');
 }
+
+bool output_as(const char *format, const json_t *value)
+{
+    if (str_eq(format, "json"))
+        output_json(value);
+    else if (str_eq(format, "yaml"))
+        output_yaml(value);
+    return str_eq(format, "json") || str_eq(format, "yaml");
+}
