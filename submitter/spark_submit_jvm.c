@@ -12,6 +12,7 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,6 +123,28 @@ static void set_options(json_t *env, const char *name, const char *ours, bool tu
                                      serial ? " -XX:+UseSerialGC" : "", ours, theirs));
 }
 
+/* Java and Hadoop fail for a user with no passwd entry, as OpenShift assigns. nss_wrapper, which
+ * Apache's Spark images hold for the same reason, gives this run one. */
+static void name_the_user(json_t *env, const char *folder)
+{
+    if (getpwuid(getuid()))
+        return;
+    AUTO_STR users = xasprintf("%s/passwd", folder);
+    AUTO_STR groups = xasprintf("%s/group", folder);
+    AUTO_STR user = xasprintf("spark:x:%u:%u::%s:/bin/false\n", getuid(), getgid(), folder);
+    AUTO_STR group = xasprintf("spark:x:%u:\n", getgid());
+    err_t err;
+    if (!file_write(users, user, strlen(user), &err) ||
+        !file_write(groups, group, strlen(group), &err)) {
+        log_warn("cannot name the user for spark-submit: %s", err.text);
+        return;
+    }
+    jx_set_str(env, "NSS_WRAPPER_PASSWD", users);
+    jx_set_str(env, "NSS_WRAPPER_GROUP", groups);
+    jx_set(env, "LD_PRELOAD",
+           json_sprintf("libnss_wrapper.so %s", str_or(jx_str(env, "LD_PRELOAD"), "")));
+}
+
 json_t *jvm_environment(const platform_t *platform, const char *folder, bool client_mode)
 {
     json_t *env = inherited(platform, client_mode);
@@ -140,6 +163,7 @@ json_t *jvm_environment(const platform_t *platform, const char *folder, bool cli
     set_options(env, "SPARK_SUBMIT_OPTS", buf_str(&options), tuned);
     set_options(env, "SPARK_LAUNCHER_OPTS", "", tuned);
     jx_set_str(env, "TMPDIR", folder);
+    name_the_user(env, folder);
     return env;
 }
 
