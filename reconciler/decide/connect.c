@@ -41,7 +41,12 @@ static bool keep_server(const view_t *view, decision_t *out, const pod_t *server
 {
     AUTO_STR had = pod_detail(server, "digest");
     bool ended = server->phase == PHASE_FAILED || server->phase == PHASE_SUCCEEDED;
-    if (had && !str_eq(had, digest)) {
+    /* One that Kubeflow's operator made counts as made from the spec that we first saw. Where we
+     * may not patch pods it never gets a digest, and the generation tells of an edit instead. */
+    int64_t seen = jx_int(jx_find(jx_get(view->object, "status.conditions"), "type", CONDITION),
+                          "observedGeneration", 0);
+    if (had ? !str_eq(had, digest)
+            : seen && seen != jx_int(view->object, "metadata.generation", 0)) {
         decision_delete_pod(out, server, ACTION_DELETE_POD);
         return false;
     }
@@ -49,8 +54,7 @@ static bool keep_server(const view_t *view, decision_t *out, const pod_t *server
         decision_wake(out, server->started_at + REPLACEMENT_MS);
     else if (ended)
         decision_delete_pod(out, server, ACTION_DELETE_POD);
-    /* One that Kubeflow's operator made counts as made from the present spec. */
-    else if (!had && !server->patched && pod_is_live(server))
+    else if (!had && !seen && !server->patched && pod_is_live(server))
         decision_act(out, (action_t){ACTION_PATCH_POD, server->name, server->uid,
                                      .body = with_digest(json_object(), digest)});
     return !ended;
