@@ -207,6 +207,21 @@ static void retire(held_companion_t *held, bool keeps)
     }
 }
 
+static void on_inherited(void *arg, const kube_reply_t *reply)
+{
+    held_companion_t *held = arg;
+    if (kube_ok(reply))
+        take(held, reply->body);
+    agenda_add(held->record);
+}
+
+void companions_inherit(record_t *record, const kube_kind_t *kind, const char *name)
+{
+    held_companion_t *held = record_companion(record, kind, name);
+    if (!*held->companion.uid && !held->call)
+        send_about(held, "GET", NULL, on_inherited);
+}
+
 void companions_sync(record_t *record, const decision_t *decision)
 {
     JX_EACH(wanted, decision->companions)

@@ -7,3 +7,6 @@
 void companions_sync(record_t *record, const decision_t *decision);
 /* Whether one is being made or updated, and has not failed before. */
 bool companions_busy(const record_t *record);
+
+/* Looks for an object that the watch may not select, so that the next sync can remove it. */
+void companions_inherit(record_t *record, const kube_kind_t *kind, const char *name);

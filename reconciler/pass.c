@@ -164,6 +164,10 @@ static void carry_out(record_t *record, const view_t *view, const decision_t *de
                       bool has_turn)
 {
     memory_t *memory = &record->memory;
+    /* Kubeflow's operator left its UI Services unlabelled, so only status tells of them. */
+    const char *service = jx_str(view->object, "status.driverInfo.webUIServiceName");
+    if (!str_empty(service) && !jx_str(decision->status, "driverInfo.webUIServiceName"))
+        companions_inherit(record, &KIND_SERVICE, service);
     companions_sync(record, decision);
     act(record, decision);
     if (memory->baseline_unsaved && is_due(record, memory->status_backoff.until))
