@@ -168,6 +168,7 @@ def test_a_selector_adds_namespaces_to_the_named_ones(release, new_namespace, ap
     assert not any(namespace.list("Pod") for namespace in others)
 
 
+@pytest.mark.full
 def test_the_hook_upgrades_the_crds(release, node, use_crds, api):
     def has_additions():
         definition = api.get("CustomResourceDefinition", "sparkapplications.sparkoperator.k8s.io")

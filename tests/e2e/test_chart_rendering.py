@@ -1,0 +1,178 @@
+"""What the chart renders, checked without running it."""
+
+import re
+import subprocess
+
+import pytest
+import yaml
+
+from harness import ROOT, binary_dir
+from harness.chart import HelmError, helm, render
+from harness.stand_ins import install_stand_ins
+from tools import manifests
+
+POD = {
+    "replicas": 2,
+    "labels": {"team": "data"},
+    "annotations": {"note": "a: b"},
+    "deploymentAnnotations": {"reloader": "true"},
+    "nodeSelector": {"pool": "system"},
+    "tolerations": [{"key": "system", "operator": "Exists"}],
+    "topologySpreadConstraints": [
+        {"maxSkew": 1, "topologyKey": "zone", "whenUnsatisfiable": "ScheduleAnyway"}
+    ],
+    "priorityClassName": "high",
+    "resources": {"limits": {"memory": "1Gi"}},
+    "podDisruptionBudget": {"enable": True, "minAvailable": "50%"},
+    "serviceAccount": {"annotations": {"role": "x"}},
+}
+EVERYTHING = {
+    "commonLabels": {"owner": "platform"},
+    "flags": {"validation": "warn", "allow-class": ["a.B", "c.D"], "kube-api-max-in-flight": 8},
+    "image": {"registry": "registry.example.com", "tag": 7, "pullSecrets": [{"name": "pull"}]},
+    "controller": POD
+    | {
+        "workers": 20,
+        "pprof": {"enable": True},
+        "kubeAPIQPS": 50,
+        "hostUsers": False,
+        "maxTrackedExecutorPerApp": 1000000,
+        "defaultTimeToLiveSeconds": 2592000,
+        "featureGates": [{"name": "DefaultTimeToLive", "enabled": True}],
+        "env": [{"name": "SPARK_CONF_DIR", "value": "/conf"}],
+        "uiIngress": {
+            "enable": True,
+            "urlFormat": "{{$appName}}.example.com",
+            "tls": [{"hosts": ["*.example.com"], "secretName": "tls"}],
+            "annotations": {"snippet": 'a: "b", c'},
+        },
+        "batchScheduler": {"enable": True, "kubeSchedulerNames": ["a", "b"], "default": "b"},
+    },
+    "webhook": POD | {"leaderElection": {"enable": True}},
+    "submitter": {"maxRetries": 3},
+    "networkPolicy": {"enable": True, "webhookFrom": [{"ipBlock": {"cidr": "10.0.0.0/28"}}]},
+    "prometheus": {"podMonitor": {"create": True, "labels": {"release": "prometheus"}}},
+    "certManager": {"enable": True, "duration": "2160h"},
+    "hook": {"upgradeCrd": True, "nodeSelector": {"pool": "system"}},
+}
+
+
+def of_kind(objects, kind):
+    return {item["metadata"]["name"]: item for item in objects if item["kind"] == kind}
+
+
+def containers(objects):
+    pods = (item["spec"]["template"]["spec"] for item in of_kind(objects, "Deployment").values())
+    return {container["name"]: container for pod in pods for container in pod["containers"]}
+
+
+@pytest.mark.parametrize("layout", ["supervised", "sidecars", "remote"])
+def test_with_everything_on_the_server_and_the_programs_accept_it(cluster, layout):
+    kinds = ("Certificate", "Issuer")
+    install_stand_ins(cluster, *(f"cert-manager.io/v1/{kind}" for kind in kinds))
+    install_stand_ins(cluster, "monitoring.coreos.com/v1/PodMonitor")
+    cluster.create_namespace("operators", {"pod-security.kubernetes.io/warn": "restricted"})
+    scaling = {"autoscaling": {"enable": layout == "remote"}}
+    objects = render(EVERYTHING | {"layout": layout, "submitters": POD | scaling})
+    checked = cluster.kubectl(
+        "create", "--dry-run=server", "-f-", stdin=yaml.safe_dump_all(objects)
+    )
+    assert checked.stderr == ""
+    assert all(item["metadata"]["labels"]["owner"] == "platform" for item in objects)
+
+    (monitor,) = of_kind(objects, "PodMonitor").values()
+    scraped = {endpoint["port"] for endpoint in monitor["spec"]["podMetricsEndpoints"]}
+    policies = of_kind(objects, "NetworkPolicy")
+    for name, deployment in of_kind(objects, "Deployment").items():
+        pod = deployment["spec"]["template"]["spec"]
+        assert pod["nodeSelector"] == POD["nodeSelector"]
+        admitted = {p["port"] for rule in policies[name]["spec"]["ingress"] for p in rule["ports"]}
+        assert admitted == {p["containerPort"] for c in pod["containers"] for p in c["ports"]}
+        for container in pod["containers"]:
+            assert scraped & {port["name"] for port in container["ports"]}
+            assert {"--allow-class=a.B,c.D", "--feature-gates=DefaultTimeToLive=true"} <= set(
+                container["args"]
+            )
+            # Every flag is read and checked before --version is obeyed.
+            program = binary_dir() / container.get("command", ["piezo"])[0]
+            subprocess.run([program, *container["args"], "--version"], check=True)
+
+
+def test_names_and_selectors_are_those_of_a_kubeflow_release():
+    objects = render({"spark": {"jobNamespaces": ["jobs"]}}, release="prod")
+    homes = {(o["kind"], o["metadata"].get("namespace"), o["metadata"]["name"]) for o in objects}
+    assert homes >= {
+        (kind, namespace, f"prod-spark-operator-{suffix}")
+        for kind, namespace, suffix in [
+            ("Deployment", "operators", "controller"),
+            ("Deployment", "operators", "webhook"),
+            ("ServiceAccount", "operators", "controller"),
+            ("ServiceAccount", "operators", "webhook"),
+            ("ServiceAccount", "jobs", "spark"),
+            ("RoleBinding", "jobs", "spark"),
+            ("RoleBinding", "jobs", "controller"),
+            ("Service", "operators", "webhook-svc"),
+            ("MutatingWebhookConfiguration", None, "webhook"),
+            ("ValidatingWebhookConfiguration", None, "webhook"),
+        ]
+    }
+    for name, deployment in of_kind(objects, "Deployment").items():
+        assert deployment["spec"]["selector"]["matchLabels"] == {
+            "app.kubernetes.io/name": "spark-operator",
+            "app.kubernetes.io/instance": "prod",
+            "app.kubernetes.io/component": name.rpartition("-")[2],
+        }
+    arguments = {word for each in containers(objects).values() for word in each["args"]}
+    assert "--leader-election-lock-name=prod-spark-operator-controller-lock" in arguments
+    assert "--webhook-secret-name=prod-spark-operator-webhook-certs" in arguments
+    assert not [word for word in arguments if word.startswith("--kube-api")]
+
+
+def test_named_namespaces_need_no_cluster_role_but_for_the_hooks():
+    (role,) = of_kind(render({"layout": "remote"}), "ClusterRole").values()
+    assert [rule["resourceNames"] for rule in role["rules"]] == [["spark-operator-webhook"]]
+    everywhere = render({"spark": {"jobNamespaces": [""]}})
+    assert "sparkapplications" in str(
+        of_kind(everywhere, "ClusterRole")["spark-operator-controller"]
+    )
+    assert "namespaceSelector" not in str(everywhere)
+    assert all('--namespaces=""' in each["args"] for each in containers(everywhere).values())
+
+
+@pytest.mark.parametrize(
+    ("flags", "policy"), [({}, "Ignore"), ({"pod-settings": "webhook"}, "Fail")]
+)
+def test_pods_wait_for_the_webhook_only_if_it_applies_all_their_settings(flags, policy):
+    (hooks,) = of_kind(render({"flags": flags}), "MutatingWebhookConfiguration").values()
+    assert [hook["failurePolicy"] for hook in hooks["webhooks"]] == [policy, *["Fail"] * 3]
+
+
+@pytest.mark.parametrize(
+    ("values", "complaint"),
+    [
+        ({"layout": "tiny"}, "layout"),
+        ({"controller": {"replica": 2}}, "replica"),
+        ({"controller": {"leaderElection": {"retryPeriod": "2 s"}}}, "retryPeriod"),
+        ({"controller": {"replicas": 2, "leaderElection": {"enable": False}}}, "needs controller"),
+        ({"controller": {"featureGates": [{"name": "RestSubmitter", "enabled": True}]}}, "remote"),
+        ({"webhook": {"podDisruptionBudget": {"enable": True}}}, "at least 2 replicas"),
+        ({"image": {"repository": "kubeflow/spark-operator/controller"}}, "Dockerfile"),
+        ({"submitters": {"autoscaling": {"enable": True}}}, "needs layout: remote"),
+        ({"spark": {"jobNamespaceSelector": "team is data"}}, "cannot read team is data"),
+    ],
+)
+def test_bad_values_are_refused_by_name(values, complaint):
+    with pytest.raises(HelmError, match=re.escape(complaint)):
+        render(values)
+
+
+def test_the_schema_and_the_kustomize_manifests_follow_the_chart():
+    assert not manifests.stale(), "run ./dev manifests"
+    helm("lint", "--strict", manifests.CHART)
+    built = subprocess.check_output(["kustomize", "build", ROOT / "deploy"], text=True)
+    objects = list(yaml.load_all(built, yaml.CSafeLoader))
+    assert len(of_kind(objects, "CustomResourceDefinition")) == 3
+    assert containers(objects).keys() == containers(render({})).keys()
+    chart = yaml.safe_load((manifests.CHART / "Chart.yaml").read_text())
+    version = subprocess.check_output([binary_dir() / "piezo", "version", "--short"], text=True)
+    assert chart["appVersion"] == version.strip()
