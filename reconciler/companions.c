@@ -210,8 +210,10 @@ static void retire(held_companion_t *held, bool keeps)
 static void on_inherited(void *arg, const kube_reply_t *reply)
 {
     held_companion_t *held = arg;
-    if (kube_ok(reply))
-        take(held, reply->body);
+    /* Another pass after a failure would only ask again. The object goes with its owner. */
+    if (!kube_ok(reply))
+        return;
+    take(held, reply->body);
     agenda_add(held->record);
 }
 
