@@ -1,4 +1,4 @@
-"""Every manifest in deploy/examples is accepted with no warning, and has the effect that it claims."""
+"""Every manifest in deploy/examples is accepted with no warning, and has its effect."""
 
 import json
 

@@ -88,7 +88,7 @@ def flags(text, namespace):
 
 @pytest.fixture(params=["chart", "image"])
 def take_over(request, cluster, api, use_crds, start_operator):
-    """Starts Piezo with its own CRDs and rights, or with Kubeflow's, as after swapping the image."""
+    """Starts Piezo with its own CRDs and rights, or with Kubeflow's, as after an image swap."""
     if request.param == "chart":
         return start_operator
     use_crds("plain")

@@ -38,7 +38,7 @@ def image_of(target: str, assembled: Path) -> Image:
             pairs = (
                 word.split("=") for word in Template(rest).substitute(PATH=sandbox.PATH).split()
             )
-            image = replace(image, env={**image.env, **{name: value for name, value in pairs}})
+            image = replace(image, env={**image.env, **dict(pairs)})
         elif instruction == "USER":
             image = replace(image, user=int(rest))
         else:

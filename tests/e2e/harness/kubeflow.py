@@ -51,11 +51,12 @@ def create_account(api: Api, name: str) -> None:
     ]
     subject = {"kind": "ServiceAccount", "name": name, "namespace": api.namespace}
     binding = {"roleRef": {"kind": "Role", "name": name}, "subjects": [subject]}
-    for kind, body in {
+    bodies: dict[str, Object] = {
         "ServiceAccount": {},
         "Role": {"rules": rules},
         "RoleBinding": binding,
-    }.items():
+    }
+    for kind, body in bodies.items():
         api.create({"kind": kind, "metadata": {"name": name}, **body})
 
 
