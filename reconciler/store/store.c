@@ -340,7 +340,9 @@ static void change_companion(store_t *self, const kube_kind_t *kind, raw_t cut, 
     const kube_kind_t *owner = raw_is(field[1], KIND_APPLICATION.kind) ? &KIND_APPLICATION
                                : raw_is(field[1], KIND_CONNECT.kind)   ? &KIND_CONNECT
                                                                        : NULL;
-    record_t *record = owner ? obtain(self, owner, field[0], field[2]) : NULL;
+    char uid[UID_SIZE];
+    raw_copy(field[4], uid, sizeof uid);
+    record_t *record = owner && *uid ? obtain(self, owner, field[0], field[2]) : NULL;
     if (!record)
         return;
     char name[MAX_NAME];
