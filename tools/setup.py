@@ -42,6 +42,7 @@ DEBIAN_PACKAGES = (
     "procps",
     "tzdata",
     "tmux",
+    "curl",
     "openssl",
     "openjdk-17-jdk-headless",
     "python3-venv",
@@ -88,6 +89,19 @@ def ensure_everything() -> None:
             if not _is_done(folder, pins):
                 install()
                 (folder / ".pins").write_text(pins)
+
+
+def ensure_airflow() -> Path:
+    """Installs Airflow, which only the slow tests need, and returns its Python."""
+    requirements, venv = ROOT / "tools/requirements-airflow.txt", CACHE / "airflow"
+    with (CACHE / "airflow.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not _is_done(venv, requirements.read_text()):
+            _say(f"installing from PyPI: {requirements.relative_to(ROOT)}")
+            _run(sys.executable, "-m", "venv", "--clear", venv)
+            _run(venv / "bin/pip", "install", "--no-compile", "--no-deps", "-r", requirements)
+            (venv / ".pins").write_text(requirements.read_text())
+    return venv / "bin/python"
 
 
 def _is_done(folder: Path, pins: str) -> bool:

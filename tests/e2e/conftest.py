@@ -7,6 +7,7 @@ import pytest
 
 from harness import Applications, ControlPlane, Events, Jobs, Node, Operator, Pods, Proxy, Webhooks
 from harness.crd_variants import install_variant
+from harness.sparkctl import Sparkctl
 
 _namespace_numbers = itertools.count(1)
 _OPERATORS = pytest.StashKey[list[Operator]]()
@@ -89,6 +90,12 @@ def audit(cluster):
 @pytest.fixture
 def kubectl(cluster, namespace):
     return lambda *arguments, **options: cluster.kubectl("-n", namespace, *arguments, **options)
+
+
+@pytest.fixture
+def sparkctl(cluster, namespace, tmp_path):
+    """Its context's namespace is the test's."""
+    return Sparkctl(tmp_path, cluster.write_kubeconfig("admin", cluster.tokens["admin"], namespace))
 
 
 @pytest.fixture

@@ -1,0 +1,235 @@
+"""sparkctl against the cluster. Drivers are shell scripts on the node, but for one real job."""
+
+import json
+import os
+import subprocess
+
+import pytest
+import yaml
+
+from harness import ROOT, Image, application, wait_for
+from harness.sparkctl import Sparkctl
+
+PI = ROOT / "deploy/examples/pi.yaml"
+RETRY_ONCE = {"type": "OnFailure", "onFailureRetries": 1, "onFailureRetryInterval": 2}
+
+
+@pytest.fixture
+def script(node):
+    """script(source) is the spec of an application whose driver runs that in a shell."""
+
+    def publish(source):
+        name = f"script:{len(node.images)}"
+        node.images[name] = Image(entrypoint=["sh", "-c", source])
+        return {"image": name}
+
+    return publish
+
+
+def manifest(*arguments, **spec):
+    return json.dumps(application(*arguments, **spec))
+
+
+@pytest.mark.spark
+def test_run_shows_a_real_jobs_log(operator, node, sparkctl):
+    result = sparkctl("run", PI)
+    assert "Pi is roughly 3." in result.stdout
+    assert result.stderr.splitlines()[-1].endswith("pi COMPLETED")
+
+
+def test_run_streams_the_log_and_keeps_it_apart_from_progress(operator, script, sparkctl):
+    result = sparkctl("run", "-", text=manifest(**script("echo one; sleep 1; printf 'two\\n'")))
+    assert result.stdout == "one\ntwo\n"
+    lines = result.stderr.splitlines()
+    assert lines[0] == 'SparkApplication "pi" created'
+    assert [line.split()[-1] for line in lines[-2:]] == ["RUNNING", "COMPLETED"]
+    assert "\033" not in result.stderr
+
+
+def test_run_follows_retries_and_exits_with_the_drivers_code(operator, script, sparkctl):
+    job = script("echo 'ModuleNotFoundError: no module numpy, hunter2'; exit 42")
+    text = manifest(restartPolicy=RETRY_ONCE, sparkConf={"spark.db.password": "hunter2"}, **job)
+    result = sparkctl("run", "-", text=text, status=42)
+    assert result.stdout.count("ModuleNotFoundError") == 2
+    assert "pi FAILED: driver container failed with ExitCode: 42" in result.stderr
+
+    assert sparkctl("why", "pi").stdout.splitlines() == [
+        "pi has failed.",
+        "  driver container failed with ExitCode: 42, Reason: Error",
+        "  log: ModuleNotFoundError: no module numpy, *****",
+        "Next: install the module in the image, or ship it in spec.deps.pyFiles",
+    ]
+
+
+def test_run_replaces_only_when_asked_and_reports_the_new_run(operator, script, sparkctl):
+    assert sparkctl("run", "-q", "-", text=manifest(**script("echo old"))).stdout == ""
+    new = manifest(**script("echo new; exit 3"))
+    assert "--delete replaces it" in sparkctl("run", "-", text=new, status=1).stderr
+    assert sparkctl("run", "--delete", "-", text=new, status=3).stdout == "new\n"
+
+
+def test_run_reports_a_failed_submission_and_a_timeout(operator, sparkctl, apps):
+    failed = sparkctl("run", "-", text=manifest("bad", driver={"memory": "2Gi"}), status=1)
+    assert "bad FAILED: failed to run spark-submit" in failed.stderr
+    late = sparkctl("run", "--timeout=1s", "-", text=manifest(), status=1)
+    assert "timed out; pi is " in late.stderr
+    assert apps.wait_for_state("pi", "SUBMITTED")
+
+
+def test_wait_does_not_take_the_previous_runs_end(any_crds, operator, apps, pods, sparkctl):
+    apps.create()
+    first = pods.wait_for_driver()
+    pods.exit(first, 0)
+    sparkctl("wait", "pi")
+    with operator.frozen("piezo-reconciler"):
+        assert sparkctl("rerun", "pi").stdout == 'SparkApplication "pi" will run again\n'
+        assert apps.state() == "COMPLETED"
+        late = sparkctl("wait", "pi", "--timeout=500ms", status=1)
+        assert "not yet submitted again" in late.stderr
+        assert "has not yet taken that up" in sparkctl("why", "pi").stdout
+    with sparkctl.background("wait", "pi") as waiting:
+        pods.exit(pods.wait_for_driver(replacing=first), 7)
+        assert waiting.wait() == 7
+
+
+def test_rerun_refuses_what_another_operator_ran(api, apps, sparkctl):
+    apps.create()
+    status = {"applicationState": {"state": "COMPLETED"}, "driverInfo": {}}
+    api.patch_status(
+        "SparkApplication", "pi", status | {"submissionID": "3f1c2a9e-0000-4000-9000-0123456789ab"}
+    )
+    assert "has not taken it over" in sparkctl("rerun", "pi", status=1).stderr
+    sparkctl("wait", "pi")
+
+
+def test_suspend_resume_and_delete(operator, apps, pods, sparkctl):
+    apps.create("pi", {"labels": {"team": "etl"}})
+    apps.create("other")
+    sparkctl("wait", "pi", "other", "--for=submitted")
+    assert sparkctl("suspend", "-l", "team=etl").stdout == 'SparkApplication "pi" suspended\n'
+    sparkctl("wait", "pi", "--for=suspended")
+    assert "sparkctl resume" in sparkctl("why", "pi").stdout
+    sparkctl("resume", "pi")
+    with sparkctl.background("wait", "pi") as waiting:
+        waiting.wait_for("SUBMITTED")
+        deleted = sparkctl("delete", "missing", "pi", status=1)
+        assert deleted.stdout == 'SparkApplication "pi" deleted\n'
+        assert '"missing" not found' in deleted.stderr
+        assert waiting.wait() == 1
+        assert "deleted before it ended" in waiting.output()
+    for words in (["delete"], ["delete", ""], ["wait", "other", "--for=done"]):
+        sparkctl(*words, status=2)
+    assert apps.state("other") == "SUBMITTED"
+
+
+def test_list_status_and_events(operator, apps, pods, events, sparkctl, namespace, new_namespace):
+    elsewhere = new_namespace()
+    elsewhere.create(application("far"))
+    apps.create("pi", {"labels": {"team": "etl"}})
+    apps.create("other")
+    driver = pods.run(pods.wait_for_driver())
+    executor = pods.run(pods.create_executor(driver))["metadata"]["name"]
+    wait_for(lambda: apps.status().get("executorState") == {executor: "RUNNING"})
+
+    assert [row[0] for row in sparkctl.rows("list")] == ["NAME", "other", "pi"]
+    wide = sparkctl.rows("list", "-l", "team=etl", "-o", "wide")[1:]
+    assert [row[:2] + row[3:] for row in wide] == [
+        ["pi", "RUNNING", "N.A.", "1", "1", "pi-driver", "N.A."]
+    ]
+    assert [elsewhere.namespace, "far", "NEW", "N.A.", "N.A."] in sparkctl.rows("list", "-A")
+    assert sparkctl("-n", elsewhere.namespace, "list", "-o", "name").stdout == "far\n"
+    assert len(yaml.safe_load(sparkctl("list", "-o", "yaml").stdout)["items"]) == 2
+
+    rows = sparkctl.rows("status", "pi")
+    assert ["State:", "RUNNING"] in rows
+    assert [executor, "RUNNING"] in rows
+    assert json.loads(sparkctl("status", "pi", "-ojson").stdout)["spec"] == apps.get()["spec"]
+    assert f"namespace {namespace}" in sparkctl("status", "far", status=1).stderr
+
+    events.wait_for("pi", "SparkDriverRunning")
+    assert "SparkDriverRunning" in [row[2] for row in sparkctl.rows("event", "pi")]
+    with sparkctl.background("event", "-f", "pi") as following:
+        following.wait_for("SparkDriverRunning")
+        pods.exit(driver, 0)
+        following.wait_for("SparkApplicationCompleted")
+        assert following.output().count("SparkDriverRunning") == 1
+        assert "other" not in following.output()
+
+
+def test_the_cluster_is_chosen_as_kubectl_does(cluster, apps, namespace, tmp_path):
+    apps.create()
+    config = yaml.safe_load(cluster.kubeconfig.read_text())
+    context = config["contexts"][0]["context"] | {"namespace": namespace}
+    config["contexts"].append({"name": "team", "context": context})
+    (tmp_path / "config").write_text(yaml.safe_dump(config))
+    sparkctl = Sparkctl(tmp_path)
+    assert sparkctl("list", "-k", "config", "--context", "team", "-o", "name").stdout == "pi\n"
+    assert "namespace default" in sparkctl("list", "-k", "config").stderr
+    assert "nope" in sparkctl("list", "-k", "config", "--context=nope", status=1).stderr
+    nobody = cluster.account_kubeconfig(namespace, "spark")
+    assert "forbidden" in sparkctl("list", "-k", nobody, status=1).stderr
+
+
+def test_logs_of_the_driver_and_an_executor(operator, script, apps, pods, sparkctl):
+    apps.create(**script("echo first; echo second; sleep 60"))
+    with sparkctl.background("log", "-f", "pi") as following:
+        following.wait_for("second")
+    assert sparkctl("log", "pi").stdout.startswith("first\n")
+    assert sparkctl("logs", "pi", "--tail=1").stdout == "second\n"
+
+    driver = pods.wait_for_driver()
+    driver["spec"]["containers"][0] |= script("echo from two")
+    pods.create_executor(driver, 2)
+    assert sparkctl("log", "pi", "-f", "-e", "2").stdout == "from two\n"
+    missing = sparkctl("log", "pi", "-e", "3", "--pod-running-timeout=0", status=1)
+    assert "executor 3 of pi has no pod" in missing.stderr
+
+
+def test_forward_hands_over_to_kubectl(operator, apps, pods, sparkctl, namespace, tmp_path):
+    """The node cannot forward ports, so kubectl is a script that prints its arguments."""
+    apps.create()
+    driver = pods.run(pods.wait_for_driver())
+    assert "needs kubectl" in sparkctl("forward", "pi", status=1).stderr
+    (tmp_path / "kubectl").write_text('#!/bin/sh\necho "$@"\n')
+    (tmp_path / "kubectl").chmod(0o755)
+    words = sparkctl("forward", "pi", "-l", "8080", env={"PATH": str(tmp_path)}).stdout.split()
+    assert words[0] == "port-forward"
+    assert words[-3:] == [f"--namespace={namespace}", "pod/pi-driver", "8080:4040"]
+    pods.exit(driver)
+    assert "has ended" in sparkctl("forward", "pi", status=1).stderr
+
+
+def test_why_explains_waiting(start_operator, apps, pods, sparkctl):
+    apps.create()
+    assert "check that the operator runs" in sparkctl("why", "pi").stdout
+    start_operator()
+    driver = pods.stall(pods.wait_for_driver(), message="no such \033[2Jimage")
+    wait_for(lambda: "errorMessage" in apps.status().get("applicationState", {}))
+    text = sparkctl("why", "pi").stdout
+    assert "ImagePullBackOff" in text and "imagePullSecrets" in text and "\033" not in text
+
+    pods.run(driver)
+    for number in (1, 2):
+        pods.mark_unschedulable(pods.create_executor(driver, number), "3 Insufficient memory.")
+    apps.wait_for_state("pi", "RUNNING")
+    diagnosis = json.loads(sparkctl("why", "pi", "-o", "json").stdout)
+    assert diagnosis["findings"][0] == "2 executors: Unschedulable: 3 Insufficient memory."
+    assert diagnosis["advice"][0] == "lower that role's cores or memory, or add nodes"
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("re", ["render", "rerun", "resume"]),
+        ("log --ex", ["--executor"]),
+        ("why p", ["pi"]),
+        ("-n default why p", []),
+    ],
+)
+def test_bash_completes(apps, sparkctl, line, expected):
+    apps.create()
+    source = """source <("$0" completion bash); COMP_WORDS=("$0" "$@"); COMP_CWORD=$#
+        _sparkctl; echo "${COMPREPLY[@]}" """
+    command = ["bash", "-c", source, sparkctl.program, *line.split()]
+    output = subprocess.check_output(command, env=sparkctl.env | {"PATH": os.defpath}, text=True)
+    assert sorted(output.split()) == expected
