@@ -19,14 +19,23 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(USUAL)} (the default), and leaks")
     parser.add_argument("--applications", type=int, default=2000, help="in a burst")
-    parser.add_argument("--size", type=int, default=10000, help="applications for `memory`; five times as many for `leaks`")
+    parser.add_argument(
+        "--size",
+        type=int,
+        default=10000,
+        help="applications for `memory`; five times as many for `leaks`",
+    )
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--operator-command", default="", help="another operator's command line; it gets KUBECONFIG")
+    parser.add_argument(
+        "--operator-command", default="", help="another operator's command line; it gets KUBECONFIG"
+    )
     parser.add_argument("--crds", type=Path, default=ROOT / "deploy/crds")
     parser.add_argument("--flag", action="append", default=[], help="for Piezo, after the chart's")
     parser.add_argument("--output", type=Path, default=RELEASE / "bench", help="a folder")
     options = parser.parse_args()
-    parts = options.parts or [part for part in USUAL if part != "hooks" or not options.operator_command]
+    parts = options.parts or [
+        part for part in USUAL if part != "hooks" or not options.operator_command
+    ]
     if unknown := set(parts) - {*USUAL, "leaks"}:
         parser.error(f"there is no part {', '.join(sorted(unknown))}")
 

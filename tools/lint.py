@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tools import crds, sources
 from tools.build import SANITIZED, configure_command, run
+from tools.crds.reference import page
 from tools.environment import ROOT
 
 
@@ -37,7 +38,8 @@ def _stale_crds(files: sources.Sources) -> str:
     if not any(name.startswith(("deploy/crds/", "tools/crds/")) for name in files.all):
         return ""
     committed = {path.name: path.read_text() for path in (ROOT / "deploy/crds").glob("*.yaml")}
-    return "" if committed == crds.files() else "deploy/crds is out of date: run ./dev crds\n"
+    current = committed == crds.files() and (ROOT / "docs/fields.md").read_text() == page()
+    return "" if current else "deploy/crds or docs/fields.md is out of date: run ./dev crds\n"
 
 
 def lint(files: sources.Sources, jobs: int) -> str:

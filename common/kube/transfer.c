@@ -25,6 +25,7 @@ struct transfer {
 struct transfers {
     const kube_config_t *config;
     CURLM *multi;
+    CURLSH *sessions; /* A resumed TLS session spares both sides the certificates. */
     alarm_t *timer;
     char *base_url;
     struct curl_slist *connect_to;
@@ -145,10 +146,11 @@ transfers_t *transfers_new(const kube_config_t *config, int64_t connections)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT);
     transfers_t *pool = xcalloc(1, sizeof *pool);
-    *pool = (transfers_t){config, curl_multi_init(), alarm_new(on_timer, pool)};
+    *pool = (transfers_t){config, curl_multi_init(), curl_share_init(), alarm_new(on_timer, pool)};
     TAILQ_INIT(&pool->has_news);
     TAILQ_INIT(&pool->spare);
     choose_url(pool);
+    curl_share_setopt(pool->sessions, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
     curl_multi_setopt(pool->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
     curl_multi_setopt(pool->multi, CURLMOPT_SOCKETDATA, pool);
     curl_multi_setopt(pool->multi, CURLMOPT_TIMERFUNCTION, set_timer);
@@ -167,6 +169,7 @@ void transfers_destroy(transfers_t **self_p)
         curl_easy_cleanup(self->easy);
     }
     curl_multi_cleanup(pool->multi);
+    curl_share_cleanup(pool->sessions);
     curl_slist_free_all(pool->connect_to);
     alarm_destroy(&pool->timer);
     free(pool->base_url);
@@ -201,6 +204,7 @@ static transfer_t *new_transfer(transfers_t *pool)
     CURL *easy = curl_easy_init();
     *self = (transfer_t){pool, easy};
     curl_easy_setopt(easy, CURLOPT_PRIVATE, self);
+    curl_easy_setopt(easy, CURLOPT_SHARE, pool->sessions);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_bytes);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, self);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, self->error);

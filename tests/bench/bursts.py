@@ -9,7 +9,16 @@ from dataclasses import dataclass
 from statistics import median
 
 from harness import ControlPlane, Pods, application, wait_for
-from tests.bench.rig import KIND, Sightings, Subject, cpu_seconds, floor, tree_cpu, wait_until_working, write_line
+from tests.bench.rig import (
+    KIND,
+    Sightings,
+    Subject,
+    cpu_seconds,
+    floor,
+    tree_cpu,
+    wait_until_working,
+    write_line,
+)
 from tests.cluster.api import Api, Object
 from tests.cluster.pod_status import container_status, terminated
 
@@ -41,7 +50,9 @@ def record(subject: Subject) -> Recording:
         lines = lines.replace(app["metadata"]["uid"], "@A").replace(pod["metadata"]["uid"], "@B")
         lines = re.sub(r'"resourceVersion":"\d+"', '"resourceVersion":"@V"', lines)
         lines = lines.replace("spark-drv-", f"{SAMPLE}-drv-")
-        paths = {request.entry["requestURI"] for request in audit.requests(user="piezo", verb="watch")}
+        paths = {
+            request.entry["requestURI"] for request in audit.requests(user="piezo", verb="watch")
+        }
         watches = {re.sub(r"&(resourceVersion|timeoutSeconds)=\d+", "", path) for path in paths}
         return Recording([f"WATCH {path}\n" for path in sorted(watches)], lines, len(writes))
 
@@ -61,8 +72,12 @@ def timed(cluster: ControlPlane, count: int, run: Callable[[], None], *roots: in
     """Until every application has its status, its UI address and its event."""
     api, server = cluster.api, [cluster.processes["kube-apiserver"].pid]
     with (
-        contextlib.closing(Sightings(api, KIND, b'"state":"SUBMITTED"', b'"webUIAddress":"')) as submitted,
-        contextlib.closing(Sightings(api, "Event", fieldSelector="reason=SparkApplicationSubmitted")) as told,
+        contextlib.closing(
+            Sightings(api, KIND, b'"state":"SUBMITTED"', b'"webUIAddress":"')
+        ) as submitted,
+        contextlib.closing(
+            Sightings(api, "Event", fieldSelector="reason=SparkApplicationSubmitted")
+        ) as told,
     ):
         ours, theirs, began = tree_cpu(*roots), cpu_seconds(server), time.monotonic()
         run()
@@ -94,7 +109,10 @@ def _time_to(seen: Sightings, name: str, act: Callable[[], object]) -> float:
 
 def _end_driver(api: Api, completed: Sightings, name: str) -> float:
     container = {"name": "spark-kubernetes-driver", "image": "spark"}
-    status = {"phase": "Succeeded", "containerStatuses": [container_status(container, terminated(0))]}
+    status = {
+        "phase": "Succeeded",
+        "containerStatuses": [container_status(container, terminated(0))],
+    }
     return _time_to(completed, name, lambda: api.patch_status("Pod", f"{name}-driver", status))
 
 
@@ -103,7 +121,9 @@ def _bare_pod(api: Api, name: str) -> Object:
     return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec}
 
 
-def latencies(subject: Subject, count: int, samples: int = 20, during: int = 100) -> dict[str, float]:
+def latencies(
+    subject: Subject, count: int, samples: int = 20, during: int = 100
+) -> dict[str, float]:
     """On an idle cluster, and then while a burst is under way. In seconds."""
     with subject.cluster() as cluster, subject.running(cluster), ThreadPoolExecutor(8) as pool:
         api = cluster.api

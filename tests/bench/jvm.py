@@ -15,14 +15,28 @@ def plain(subject: Subject, count: int, at_once: int) -> tuple[float, float]:
     """Submissions a second, and CPU seconds for each."""
     spec = application()["spec"]
     with subject.cluster() as cluster, ThreadPoolExecutor(at_once) as pool:
-        conf = {"container.image": spec["image"], "namespace": "default", "submission.waitAppCompletion": "false",
-                "authenticate.driver.serviceAccountName": "spark"}
-        env = os.environ | {"KUBECONFIG": str(cluster.operator_kubeconfig), "SPARK_HOME": str(spark_home())}
+        conf = {
+            "container.image": spec["image"],
+            "namespace": "default",
+            "submission.waitAppCompletion": "false",
+            "authenticate.driver.serviceAccountName": "spark",
+        }
+        env = os.environ | {
+            "KUBECONFIG": str(cluster.operator_kubeconfig),
+            "SPARK_HOME": str(spark_home()),
+        }
 
         def submit(number: int) -> None:
-            command = [str(spark_home() / "bin/spark-submit"), f"--master=k8s://{cluster.url}", "--deploy-mode=cluster", f"--name=plain-{number}"]
+            command = [
+                str(spark_home() / "bin/spark-submit"),
+                f"--master=k8s://{cluster.url}",
+                "--deploy-mode=cluster",
+                f"--name=plain-{number}",
+            ]
             command += [f"--conf=spark.kubernetes.{key}={value}" for key, value in conf.items()]
-            subprocess.run([*command, spec["mainApplicationFile"]], env=env, capture_output=True, check=True)
+            subprocess.run(
+                [*command, spec["mainApplicationFile"]], env=env, capture_output=True, check=True
+            )
 
         before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
         list(pool.map(submit, range(count)))
@@ -39,7 +53,10 @@ def engine_cpu(subject: Subject, count: int) -> list[float]:
         return sum(ticks) / os.sysconf("SC_CLK_TCK")
 
     spent = []
-    with subject.cluster() as cluster, subject.running(cluster, "--submit-engine=spark-submit", spark="4.0") as pid:
+    with (
+        subject.cluster() as cluster,
+        subject.running(cluster, "--submit-engine=spark-submit", spark="4.0") as pid,
+    ):
         wait_until_working(cluster.api)
         for number in range(count):
             before = with_children(pid)

@@ -22,7 +22,9 @@ class Benchmark:
         print(f"{time.monotonic() - self._began:6.0f} s  {text}", flush=True)
 
     def _shown(self, what: str, burst: bursts.Burst) -> bursts.Burst:
-        self.say(f"{what}: {burst.rate:.1f} a second; CPU {burst.operator_cpu:.2f} s, the API server's {burst.server_cpu:.1f} s")
+        self.say(
+            f"{what}: {burst.rate:.1f} a second; CPU {burst.operator_cpu:.2f} s, the API server's {burst.server_cpu:.1f} s"
+        )
         return burst
 
     @cached_property
@@ -31,7 +33,10 @@ class Benchmark:
 
     @cached_property
     def ours(self) -> list[bursts.Burst]:
-        found = [self._shown(self.label, bursts.of_operator(self.subject, self.count)) for _ in self.repeats]
+        found = [
+            self._shown(self.label, bursts.of_operator(self.subject, self.count))
+            for _ in self.repeats
+        ]
         self.rates[self.label] = median(burst.rate for burst in found)
         return found
 
@@ -46,35 +51,85 @@ class Benchmark:
 
         trials = {concurrency: floor(concurrency) for concurrency in (16, 32, 64)}
         best = max(trials, key=trials.__getitem__)
-        least = self.rates["The floor: a bare client"] = median([trials[best], *(floor(best) for _ in self.repeats[1:])])
-        yield Figure("Burst rate, of the floor's", self.rate / least, 0.85, True,
-                     f"{self.rate:.1f} and {least:.1f} a second; the floor at {best} at once")
+        least = self.rates["The floor: a bare client"] = median(
+            [trials[best], *(floor(best) for _ in self.repeats[1:])]
+        )
+        yield Figure(
+            "Burst rate, of the floor's",
+            self.rate / least,
+            0.85,
+            True,
+            f"{self.rate:.1f} and {least:.1f} a second; the floor at {best} at once",
+        )
         share = median(burst.operator_cpu / burst.server_cpu for burst in self.ours)
         each = 1000 * median(burst.operator_cpu for burst in self.ours) / self.count
-        yield Figure("CPU in the burst, of kube-apiserver's", share, 0.15, False, f"{each:.2f} ms for each application")
-        yield Figure("Writes from new to SUBMITTED", self.recording.writes, 9, False, "the audit log")
+        yield Figure(
+            "CPU in the burst, of kube-apiserver's",
+            share,
+            0.15,
+            False,
+            f"{each:.2f} ms for each application",
+        )
+        yield Figure(
+            "Writes from new to SUBMITTED", self.recording.writes, 9, False, "the audit log"
+        )
 
     def hooks(self) -> Iterator[Figure]:
-        found = (self._shown("with webhooks", bursts.of_operator(self.subject, self.count, hooks=True)) for _ in self.repeats)
+        found = (
+            self._shown("with webhooks", bursts.of_operator(self.subject, self.count, hooks=True))
+            for _ in self.repeats
+        )
         hooked = self.rates["Piezo with its webhooks"] = median(burst.rate for burst in found)
-        yield Figure("Burst rate with webhooks, of that without", hooked / self.rate, 0.75, True, f"{hooked:.1f} a second")
+        yield Figure(
+            "Burst rate with webhooks, of that without",
+            hooked / self.rate,
+            0.75,
+            True,
+            f"{hooked:.1f} a second",
+        )
         with self.subject.cluster() as cluster:
             loads = [webhook_reviews.measure(cluster, 3) for _ in self.repeats]
         size = f"reviews of {loads[0].review_bytes} bytes"
-        yield Figure("Pod reviews a second", median(load.reviews_per_second for load in loads), 3000, True, size)
-        yield Figure("The webhook's CPU for one, in ms", median(load.cpu_ms_per_review for load in loads), 1, False, size)
+        yield Figure(
+            "Pod reviews a second",
+            median(load.reviews_per_second for load in loads),
+            3000,
+            True,
+            size,
+        )
+        yield Figure(
+            "The webhook's CPU for one, in ms",
+            median(load.cpu_ms_per_review for load in loads),
+            1,
+            False,
+            size,
+        )
 
     def jvm(self) -> Iterator[Figure]:
         runs = []
         for _ in self.repeats:
             runs.append(jvm.plain(self.subject, 20, 10))
-            self.say("plain spark-submit: {:.2f} a second, {:.1f} CPU seconds each".format(*runs[-1]))
+            self.say(
+                "plain spark-submit: {:.2f} a second, {:.1f} CPU seconds each".format(*runs[-1])
+            )
         rate, cpu = (median(column) for column in zip(*runs, strict=True))
         self.rates["Plain spark-submit"] = rate
-        yield Figure("Burst rate, in times plain spark-submit's", self.rate / rate, 150, True, f"{rate:.2f} a second")
+        yield Figure(
+            "Burst rate, in times plain spark-submit's",
+            self.rate / rate,
+            150,
+            True,
+            f"{rate:.2f} a second",
+        )
         if not self.subject.command:
             tuned = median(jvm.engine_cpu(self.subject, len(self.repeats)))
-            yield Figure("The spark-submit engine's CPU, of plain", tuned / cpu, 0.5, False, f"{tuned:.1f} and {cpu:.1f} s")
+            yield Figure(
+                "The spark-submit engine's CPU, of plain",
+                tuned / cpu,
+                0.5,
+                False,
+                f"{tuned:.1f} and {cpu:.1f} s",
+            )
 
     def latency(self) -> Iterator[Figure]:
         runs = []
@@ -82,31 +137,72 @@ class Benchmark:
             runs.append(bursts.latencies(self.subject, self.count))
             self.say(", ".join(f"{name} {1000 * value:.1f} ms" for name, value in runs[-1].items()))
         ms = {name: 1000 * median(run[name] for run in runs) for name in runs[0]}
-        yield Figure("Creation to driver pod, in bare pod creations", ms["to_driver"] / ms["bare_pod"], 4, False,
-                     f"{ms['to_driver']:.1f} and {ms['bare_pod']:.1f} ms")
-        yield Figure("Driver's end to final status in a burst: p99, in idle medians", ms["end_busy_p99"] / ms["end_idle"], 20, False,
-                     f"{ms['end_busy_p99']:.0f} and {ms['end_idle']:.1f} ms")
+        yield Figure(
+            "Creation to driver pod, in bare pod creations",
+            ms["to_driver"] / ms["bare_pod"],
+            4,
+            False,
+            f"{ms['to_driver']:.1f} and {ms['bare_pod']:.1f} ms",
+        )
+        yield Figure(
+            "Driver's end to final status in a burst: p99, in idle medians",
+            ms["end_busy_p99"] / ms["end_idle"],
+            20,
+            False,
+            f"{ms['end_busy_p99']:.0f} and {ms['end_idle']:.1f} ms",
+        )
 
     def growth(self) -> Iterator[Figure]:
         few = self.count // 10
-        small = median(self._shown(f"{few} applications", bursts.of_operator(self.subject, few)).operator_cpu for _ in self.repeats)
+        small = median(
+            self._shown(f"{few} applications", bursts.of_operator(self.subject, few)).operator_cpu
+            for _ in self.repeats
+        )
         large = median(burst.operator_cpu for burst in self.ours)
-        yield Figure("CPU for ten times the applications", large / small, 11, False, f"{few} and {self.count}")
+        yield Figure(
+            "CPU for ten times the applications",
+            large / small,
+            11,
+            False,
+            f"{few} and {self.count}",
+        )
         spent = scale.executor_cpu(self.subject, [100, 1000] * len(self.repeats))
-        yield Figure("CPU for ten times the executors", median(spent[1::2]) / median(spent[::2]), 11, False, "100 and 1000")
+        yield Figure(
+            "CPU for ten times the executors",
+            median(spent[1::2]) / median(spent[::2]),
+            11,
+            False,
+            "100 and 1000",
+        )
 
     def memory(self) -> Iterator[Figure]:
-        yield Figure("Memory when idle, in MB", median(scale.idle_memory(self.subject) for _ in self.repeats), 30, False, "PSS of all processes")
+        yield Figure(
+            "Memory when idle, in MB",
+            median(scale.idle_memory(self.subject) for _ in self.repeats),
+            30,
+            False,
+            "PSS of all processes",
+        )
         found = scale.at_size(self.subject, self.recording, self.size, len(self.repeats), self.say)
         middle = {name: median(values) for name, values in found.items()}
         size = f"{self.size} applications, {5 * self.size} pods"
         yield Figure("Peak memory through a restart, in MB", middle["peak_mb"], 100, False, size)
-        yield Figure("Cold start, of a bare client's listing and parsing", middle["start_s"] / middle["floor_s"], 1.5, False,
-                     f"{middle['start_s']:.1f} and {middle['floor_s']:.1f} s")
+        yield Figure(
+            "Cold start, of a bare client's listing and parsing",
+            middle["start_s"] / middle["floor_s"],
+            1.5,
+            False,
+            f"{middle['start_s']:.1f} and {middle['floor_s']:.1f} s",
+        )
 
     def leaks(self) -> Iterator[Figure]:
         samples = scale.lifetimes(self.subject, 5 * self.size, self.say)
         first, last = samples[len(samples) // 5], samples[-1]
         for name, key in (("Memory", "mb"), ("Descriptors", "descriptors")):
-            yield Figure(f"{name} after {last['lifetimes']:.0f} lifetimes, of that after {first['lifetimes']:.0f}",
-                         last[key] / first[key], 1.1, False, f"{last[key]:.0f} and {first[key]:.0f}")
+            yield Figure(
+                f"{name} after {last['lifetimes']:.0f} lifetimes, of that after {first['lifetimes']:.0f}",
+                last[key] / first[key],
+                1.1,
+                False,
+                f"{last[key]:.0f} and {first[key]:.0f}",
+            )

@@ -36,7 +36,9 @@ def pss_megabytes(pids: Iterable[int]) -> float:
     kilobytes = 0
     for pid in pids:
         with contextlib.suppress(OSError, IndexError):
-            kilobytes += int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("\nPss:")[1].split()[0])
+            kilobytes += int(
+                Path(f"/proc/{pid}/smaps_rollup").read_text().split("\nPss:")[1].split()[0]
+            )
     return kilobytes * 1024 / 1e6
 
 
@@ -70,14 +72,19 @@ class Subject:
     def running(self, cluster: ControlPlane, *flags: str, spark: str = "") -> Iterator[int]:
         """Yields its process id at once."""
         if not self.command:
-            operator = Operator(cluster, [*self.flags, *flags], spark=spark, command=["controller", "start"])
+            operator = Operator(
+                cluster, [*self.flags, *flags], spark=spark, command=["controller", "start"]
+            )
             try:
                 yield operator.start(wait=False).pid
             finally:
                 operator.stop()
             return
         env = os.environ | {"KUBECONFIG": str(cluster.operator_kubeconfig)}
-        env |= {"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": str(cluster.port)}
+        env |= {
+            "KUBERNETES_SERVICE_HOST": "127.0.0.1",
+            "KUBERNETES_SERVICE_PORT": str(cluster.port),
+        }
         process = spawn(shlex.split(self.command), cluster.folder / "operator.log", env)
         try:
             yield process.pid
@@ -107,12 +114,20 @@ def write_line(method: str, path: str, body: Object) -> str:
     return f"{method} {path} {json.dumps(body, separators=(',', ':'))}\n"
 
 
-def floor(cluster: ControlPlane, chains: Iterable[str], concurrency: int = 32) -> Callable[[], None]:
+def floor(
+    cluster: ControlPlane, chains: Iterable[str], concurrency: int = 32
+) -> Callable[[], None]:
     """Writes the script now, and returns what runs it."""
     script = cluster.folder / f"script-{free_port()}"
     script.write_text("\n".join(chains))
     program = binary_dir().parent / "tests/floor"
-    command = [str(program), cluster.url, str(cluster.authority.certificate), cluster.tokens["piezo"], str(concurrency)]
+    command = [
+        str(program),
+        cluster.url,
+        str(cluster.authority.certificate),
+        cluster.tokens["piezo"],
+        str(concurrency),
+    ]
 
     def run() -> None:
         with script.open() as lines:
@@ -128,29 +143,36 @@ class Sightings:
 
     def __init__(self, api: Api, kind: str, *needles: bytes, **query: str) -> None:
         self.at: dict[bytes, float] = {}
-        self._needles = needles
+        self._api, self._path, self._needles, self._query = api, api.path(kind), needles, query
+        self._closed = False
         self._connection = api.connect(timeout=None)
-        version = api.request("GET", api.path(kind), limit="1")["metadata"]["resourceVersion"]
-        query |= {"watch": "true", "resourceVersion": version}
-        self._lines = api.open(self._connection, "GET", api.path(kind), None, None, query)
-        self._thread = threading.Thread(target=self._follow, daemon=True)
+        self._connection.connect()
+        version = api.request("GET", self._path, limit="1")["metadata"]["resourceVersion"]
+        self._thread = threading.Thread(target=self._follow, args=(version,), daemon=True)
         self._thread.start()
 
-    def _follow(self) -> None:
-        with contextlib.suppress(ApiError, ValueError, *CONNECTION_ERRORS):
-            for line in self._lines:
-                if all(needle in line for needle in self._needles):
-                    name = line.partition(b'"name":"')[2].partition(b'"')[0]
-                    self.at.setdefault(name, time.monotonic())
+    def _follow(self, version: str) -> None:
+        """The server ends a watch whose reader falls behind."""
+        with contextlib.suppress(ApiError, *CONNECTION_ERRORS):
+            while not self._closed:
+                query, line = self._query | {"watch": "true", "resourceVersion": version}, b""
+                for line in self._api.open(self._connection, "GET", self._path, None, None, query):
+                    if all(needle in line for needle in self._needles):
+                        name = line.partition(b'"name":"')[2].partition(b'"')[0]
+                        self.at.setdefault(name, time.monotonic())
+                if line and not self._closed:
+                    version = json.loads(line)["object"]["metadata"]["resourceVersion"]
 
     def wait(self, count: int, timeout: float = 3600) -> float:
         """The time of the last of so many."""
-        wait_for(lambda: len(self.at) >= count or not self._thread.is_alive(), f"{count} sightings", timeout)
-        assert len(self.at) >= count, "the API server ended the watch"
+        wait_for(lambda: len(self.at) >= count or not self._thread.is_alive(), "sightings", timeout)
+        assert len(self.at) >= count, "the watch failed"
         return max(self.at.values())
 
     def close(self) -> None:
-        socket.socket.shutdown(self._connection.sock, socket.SHUT_RDWR)
+        self._closed = True
+        if self._connection.sock:
+            socket.socket.shutdown(self._connection.sock, socket.SHUT_RDWR)
         self._thread.join()
         self._connection.close()
 

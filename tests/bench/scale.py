@@ -8,7 +8,16 @@ from collections.abc import Callable, Iterator
 
 from harness import ControlPlane, Pods, application, wait_for
 from tests.bench.bursts import Recording, creations, timed
-from tests.bench.rig import KIND, Sightings, Subject, floor, pss_megabytes, tree_cpu, wait_until_working, write_line
+from tests.bench.rig import (
+    KIND,
+    Sightings,
+    Subject,
+    floor,
+    pss_megabytes,
+    tree_cpu,
+    wait_until_working,
+    write_line,
+)
 from tests.cluster.api import Api, Object
 from tests.cluster.pod_status import container_status, running
 from tests.cluster.processes import process_tree
@@ -23,7 +32,10 @@ def _executor(driver: Object, number: int) -> Object:
         "name": "spark-kubernetes-executor",
         "image": "docker.io/library/spark:4.0.1",
         "args": ["executor"],
-        "env": [{"name": f"SPARK_JAVA_OPT_{i}", "value": "-Dspark.option=" + "x" * 40} for i in range(28)],
+        "env": [
+            {"name": f"SPARK_JAVA_OPT_{i}", "value": "-Dspark.option=" + "x" * 40}
+            for i in range(28)
+        ],
         "ports": [{"name": "blockmanager", "containerPort": 7079}],
         "resources": {"requests": {"cpu": "1", "memory": "896Mi"}, "limits": {"memory": "896Mi"}},
         "volumeMounts": [{"name": "spark-local-dir-1", "mountPath": "/var/data"}],
@@ -34,7 +46,10 @@ def _executor(driver: Object, number: int) -> Object:
             "labels": metadata["labels"] | {"spark-role": "executor", "spark-exec-id": str(number)},
             "ownerReferences": metadata["ownerReferences"],
         },
-        "spec": {"containers": [container], "volumes": [{"name": "spark-local-dir-1", "emptyDir": {}}]},
+        "spec": {
+            "containers": [container],
+            "volumes": [{"name": "spark-local-dir-1", "emptyDir": {}}],
+        },
     }
 
 
@@ -42,7 +57,9 @@ def _drivers(api: Api) -> Iterator[Object]:
     page = ""
     while True:
         listing = api.request("GET", api.path("Pod"), limit="500", **{"continue": page})
-        yield from ({"metadata": pod["metadata"] | {"managedFields": None}} for pod in listing["items"])
+        yield from (
+            {"metadata": pod["metadata"] | {"managedFields": None}} for pod in listing["items"]
+        )
         if not (page := listing["metadata"].get("continue")):
             return
 
@@ -76,13 +93,19 @@ def _peak_memory(pid: int) -> Iterator[list[float]]:
 
 
 def idle_memory(subject: Subject) -> float:
-    with subject.cluster() as cluster, subject.running(cluster) as pid, contextlib.ExitStack() as stack:
+    with (
+        subject.cluster() as cluster,
+        subject.running(cluster) as pid,
+        contextlib.ExitStack() as stack,
+    ):
         roots = [pid] if subject.command else [pid, stack.enter_context(subject.webhook(cluster))]
         wait_until_working(cluster.api)
         return pss_megabytes(pid for root in roots for pid in process_tree(root))
 
 
-def _populate(subject: Subject, cluster: ControlPlane, count: int, say: Callable[[str], None]) -> None:
+def _populate(
+    subject: Subject, cluster: ControlPlane, count: int, say: Callable[[str], None]
+) -> None:
     api = cluster.api
     with subject.running(cluster) as pid:
         wait_until_working(api)
@@ -93,10 +116,15 @@ def _populate(subject: Subject, cluster: ControlPlane, count: int, say: Callable
         _wait_until_quiet(pid)
 
 
-def at_size(subject: Subject, recording: Recording, count: int, repeats: int, say: Callable[[str], None]) -> dict[str, list[float]]:
+def at_size(
+    subject: Subject, recording: Recording, count: int, repeats: int, say: Callable[[str], None]
+) -> dict[str, list[float]]:
     """With `count` applications, each with a driver and four executors."""
     figures: dict[str, list[float]] = {"floor_s": [], "start_s": [], "peak_mb": []}
-    lists = [line.replace("WATCH", "LIST").replace("watch=true&allowWatchBookmarks=true", "limit=500") for line in recording.watches]
+    lists = [
+        line.replace("WATCH", "LIST").replace("watch=true&allowWatchBookmarks=true", "limit=500")
+        for line in recording.watches
+    ]
     with subject.cluster() as cluster:
         _populate(subject, cluster, count, say)
         for repeat in range(repeats):
@@ -110,7 +138,10 @@ def at_size(subject: Subject, recording: Recording, count: int, repeats: int, sa
                 figures["start_s"].append(time.monotonic() - began)
                 _wait_until_quiet(pid)
             figures["peak_mb"].append(max(samples))
-            say(f"restart {repeat + 1}: " + ", ".join(f"{name} {values[-1]:.1f}" for name, values in figures.items()))
+            say(
+                f"restart {repeat + 1}: "
+                + ", ".join(f"{name} {values[-1]:.1f}" for name, values in figures.items())
+            )
     return figures
 
 
@@ -124,34 +155,65 @@ def executor_cpu(subject: Subject, sizes: list[int]) -> list[float]:
             driver, chains = Pods(api).run(f"{name}-driver"), []
             for number in range(1, size + 1):
                 pod = _executor(driver, number)
-                status = {"phase": "Running", "containerStatuses": [container_status(pod["spec"]["containers"][0], running())]}
+                status = {
+                    "phase": "Running",
+                    "containerStatuses": [
+                        container_status(pod["spec"]["containers"][0], running())
+                    ],
+                }
                 path = api.path("Pod", pod["metadata"]["name"], "status")
-                chains.append(write_line("POST", api.path("Pod"), pod) + write_line("PUT", path, pod | {"status": status}))
+                chains.append(
+                    write_line("POST", api.path("Pod"), pod)
+                    + write_line("PUT", path, pod | {"status": status})
+                )
             run, before = floor(cluster, chains), tree_cpu(pid)
             run()
-            wait_for(lambda: list(api.get(KIND, name)["status"].get("executorState", {}).values()) == ["RUNNING"] * size, name, 600)  # noqa: B023
+            wait_for(
+                lambda: (
+                    list(api.get(KIND, name)["status"].get("executorState", {}).values())
+                    == ["RUNNING"] * size
+                ),
+                name,
+                600,
+            )  # noqa: B023
             spent.append(tree_cpu(pid) - before)
     return spent
 
 
-def lifetimes(subject: Subject, count: int, say: Callable[[str], None], batch: int = 1000) -> list[dict[str, float]]:
+def lifetimes(
+    subject: Subject, count: int, say: Callable[[str], None], batch: int = 1000
+) -> list[dict[str, float]]:
     """Memory and descriptors after each batch has been submitted, has completed and has expired."""
     samples = []
     with subject.cluster() as cluster, subject.running(cluster) as pid:
         api = cluster.api
         for first in range(0, count, batch):
             names = [f"app-{number}" for number in range(first, first + batch)]
-            made = (write_line("POST", api.path(KIND), application(name, timeToLiveSeconds=0)) for name in names)
+            made = (
+                write_line("POST", api.path(KIND), application(name, timeToLiveSeconds=0))
+                for name in names
+            )
             timed(cluster, batch, floor(cluster, made))
-            ended = (write_line("PUT", api.path("Pod", f"{name}-driver", "status"),
-                                {"metadata": {"name": f"{name}-driver", "labels": pod["metadata"]["labels"]}, "status": {"phase": "Succeeded"}})
-                     for pod in _drivers(api) if (name := pod["metadata"]["labels"][f"{PREFIX}app-name"]) in names)
+            ended = (
+                write_line(
+                    "PUT",
+                    api.path("Pod", f"{name}-driver", "status"),
+                    {
+                        "metadata": {"name": f"{name}-driver", "labels": pod["metadata"]["labels"]},
+                        "status": {"phase": "Succeeded"},
+                    },
+                )
+                for pod in _drivers(api)
+                if (name := pod["metadata"]["labels"][f"{PREFIX}app-name"]) in names
+            )
             with contextlib.closing(Sightings(api, KIND, b'"type":"DELETED"')) as gone:
                 floor(cluster, ended)()
                 gone.wait(batch)
             wait_for(lambda: not api.list("Service", limit="2")[1:], "the garbage collector", 600)
             pids = process_tree(pid)
             descriptors = sum(len(os.listdir(f"/proc/{each}/fd")) for each in pids)
-            samples.append({"lifetimes": first + batch, "mb": pss_megabytes(pids), "descriptors": descriptors})
+            samples.append(
+                {"lifetimes": first + batch, "mb": pss_megabytes(pids), "descriptors": descriptors}
+            )
             say(str(samples[-1]))
     return samples

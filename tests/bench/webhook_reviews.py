@@ -5,7 +5,6 @@ The pod is an executor as the API server presents it, and every review earns a p
 
 import contextlib
 import json
-import os
 import socket
 import ssl
 import time

@@ -56,7 +56,13 @@ def test_yaml_and_json_show_the_same_objects():
     items = json.loads(sparkctl("render", "-n", "team", "-o", "json", "-", text=text).stdout)[
         "items"
     ]
-    assert [item["kind"] for item in items] == ["Pod", "Service", "ConfigMap", "ConfigMap", "Service"]
+    assert [item["kind"] for item in items] == [
+        "Pod",
+        "Service",
+        "ConfigMap",
+        "ConfigMap",
+        "Service",
+    ]
     assert items[0]["spec"]["containers"][0]["args"][-len(awkward) :] == awkward
     assert [*yaml.safe_load_all(sparkctl("render", "-n", "team", "-", text=text).stdout)] == items
 

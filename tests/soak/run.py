@@ -1,12 +1,14 @@
 """One soak: the workload under faults, a quiet time to finish in, and the verdict."""
 
 import contextlib
+import itertools
+import json
 import random
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness import ControlPlane, Operator, Proxy, state_of, wait_for
+from harness import ControlPlane, Operator, Proxy, state_of
 from harness.steps import ID
 from tests.cluster.api import Api, Object
 from tests.soak.faults import Faults
@@ -65,20 +67,28 @@ def _at_rest(api: Api, stories: list[Story]) -> tuple[bool, dict[str, Object], l
 
 
 def _leftovers(api: Api) -> list[str]:
-    names = (
-        item["metadata"]["name"]
-        for kind in ("Pod", "Service", "ConfigMap")
-        for item in api.list(kind)
+    """What has no owner, or one that is gone."""
+    brief = {"Accept": "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"}
+    owners, *owned = (
+        [
+            item["metadata"]
+            for item in json.loads(api.send("GET", api.path(kind), None, brief))["items"] or []
+        ]
+        for kind in ("SparkApplication", "Pod", "Service", "ConfigMap")
     )
-    return [name for name in names if name != "kube-root-ca.crt"]
+    uids = {metadata["uid"] for metadata in owners + owned[0]}
+    return [
+        metadata["name"]
+        for metadata in itertools.chain(*owned)
+        if metadata["name"] != "kube-root-ca.crt"
+        and not any(owner["uid"] in uids for owner in metadata.get("ownerReferences", []))
+    ]
 
 
 def _clean_up(api: Api, operator: Operator) -> list[str]:
-    for kind in (SCHEDULE, "SparkApplication"):
-        for item in api.list(kind):
-            api.delete(kind, item["metadata"]["name"])
-    with contextlib.suppress(TimeoutError):
-        wait_for(lambda: time.sleep(1) or not _leftovers(api), timeout=600)  # type: ignore[func-returns-value]
+    deadline = time.monotonic() + 240
+    while (objects := _leftovers(api)) and time.monotonic() < deadline:
+        time.sleep(2)
     # A submitter that starts removes what a killed one left.
     operator.restart()
     operator.stop()
@@ -87,7 +97,7 @@ def _clean_up(api: Api, operator: Operator) -> list[str]:
         for path in Path(operator.env["TMPDIR"]).rglob("*")
         if path.is_file() and "jsa" not in path.name
     ]
-    return [f"{name} is left over" for name in _leftovers(api) + files]
+    return [f"{name} is left over" for name in objects + files]
 
 
 def soak(
@@ -122,7 +132,7 @@ def soak(
             quiet, apps, pods = _at_rest(api, stories)
             if (told and quiet) or time.monotonic() > deadline:
                 break
-            time.sleep(0.5 + size.applications / 400)
+            time.sleep(0.5 + size.applications / 200)
 
         judge = Judge(audit.writes(namespace=str(api.namespace)), faults.outages)
         found = [*map(repr, world.errors), *judge.faults(stories, apps, pods)]

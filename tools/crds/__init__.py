@@ -119,10 +119,14 @@ def _definition(kind: str, resource: dict[str, Any], builder: _Builder) -> Schem
     }
 
 
+def source() -> dict[str, Any]:
+    return dict(yaml.safe_load(Path(__file__).with_name("resources.yaml").read_text()))
+
+
 def definitions(variant: str = "full") -> list[Schema]:
-    source = yaml.safe_load(Path(__file__).with_name("resources.yaml").read_text())
-    builder = _Builder(source["types"], variant)
-    return [_definition(kind, resource, builder) for kind, resource in source["resources"].items()]
+    described = source()
+    builder = _Builder(described["types"], variant)
+    return [_definition(kind, each, builder) for kind, each in described["resources"].items()]
 
 
 class _Dumper(yaml.SafeDumper):

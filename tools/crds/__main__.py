@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from tools.crds import VARIANTS, files
+from tools.crds.reference import page
 from tools.environment import ROOT
 
 
@@ -19,6 +20,8 @@ def main() -> None:
     for name, text in files(options.variant).items():
         (folder / name).write_text(text)
         print(f"wrote {folder / name}")
+    if not options.output:
+        (ROOT / "docs/fields.md").write_text(page())
 
 
 if __name__ == "__main__":
