@@ -182,7 +182,7 @@ static bool gather(create_t *self)
 {
     const cli_t *cli = &self->cli;
     if (!*self->from)
-        return manifests_each(cli->rest.words, cli->namespace, collect, self);
+        return manifests_each(cli->rest.words, cli->namespace, true, collect, self);
     api_error_t error;
     json_auto_t *schedule = api_get(cli->kube, &KIND_SCHEDULE, cli->namespace, self->from, &error);
     if (!schedule) {

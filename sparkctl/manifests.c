@@ -7,13 +7,14 @@
 #include "common/spark/validate_connect.h"
 #include "common/spark/validate_schedule.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     const char *namespace;
     manifest_fn *fn;
     void *arg;
-    bool found, failed;
+    bool mention_others, found, failed;
 } walk_t;
 
 static bool read_text(const char *file, buf_t *text, err_t *err)
@@ -25,6 +26,41 @@ static bool read_text(const char *file, buf_t *text, err_t *err)
          text->size <= YAML_MAX_BYTES && (size = fread(block, 1, sizeof block, stdin));)
         buf_add(text, block, size);
     return !ferror(stdin) || err_set(err, ERR_SYSTEM, "cannot be read");
+}
+
+/* One of our kinds under a mistyped apiVersion is an error, not someone else's object. */
+static void skip(walk_t *walk, const manifest_t *manifest)
+{
+    const kube_kind_t *const ours[] = {&KIND_APPLICATION, &KIND_SCHEDULE, &KIND_CONNECT};
+    const char *kind = jx_str(manifest->object, "kind");
+    AUTO(problems) problems = {0};
+    for (size_t i = 0; i < COUNT_OF(ours); i++)
+        if (str_eq(kind, ours[i]->kind))
+            problems_error(&problems, "apiVersion", "must be %s", ours[i]->api_version);
+    if (walk->mention_others && !problems_failed(&problems))
+        problems_warn(&problems, "kind", "%s is skipped; use kubectl for it", str_or(kind, "this"));
+    manifest_report(manifest, &problems, stderr);
+    walk->failed |= problems_failed(&problems);
+}
+
+/* What a syntax error's line, or the one before, holds that is hard to see or came with pasting. */
+static const char *likely_cause(const char *text, const char *error)
+{
+    long line = str_starts(error, "line ") ? strtol(error + strlen("line "), NULL, 10) : 0;
+    for (long at = 1; at <= line && *text; at++) {
+        size_t length = strcspn(text, "\n");
+        const char *start = text + strspn(text, " ");
+        if (at == line && *start == '\t')
+            return " (it is indented with a tab; use spaces)";
+        if (at == line && str_starts(start, "```"))
+            return " (remove the Markdown fence)";
+        if (at >= line - 1 && str_starts(start, "//"))
+            return " (a comment starts with #, and JSON has none)";
+        if (at >= line - 1 && memmem(text, length, "\xc2\xa0", 2))
+            return " (there is a no-break space, U+00A0, here or on the line before)";
+        text += length + (text[length] != '\0');
+    }
+    return "";
 }
 
 static void visit(walk_t *walk, manifest_t manifest)
@@ -39,6 +75,8 @@ static void visit(walk_t *walk, manifest_t manifest)
             jx_set_str(manifest.object, "metadata.namespace", walk->namespace);
         walk->found = true;
         walk->failed |= !walk->fn(walk->arg, &manifest);
+    } else {
+        skip(walk, &manifest);
     }
 }
 
@@ -54,7 +92,8 @@ static void visit_file(walk_t *walk, const char *file)
     if (!documents && str_starts(text.data, "{"))
         documents = json_pack("[o]", jx_parse(text.data, text.size, &(err_t){0}));
     if (!documents) {
-        fprintf(stderr, "%s: error: %s\n", name, err.text);
+        fprintf(stderr, "%s: error: %s%s\n", name, err.text,
+                likely_cause(buf_str(&text), err.text));
         walk->failed = true;
     }
     JX_EACH(document, documents) {
@@ -64,9 +103,10 @@ static void visit_file(walk_t *walk, const char *file)
     }
 }
 
-bool manifests_each(const json_t *files, const char *namespace, manifest_fn *fn, void *arg)
+bool manifests_each(const json_t *files, const char *namespace, bool mention_others,
+                    manifest_fn *fn, void *arg)
 {
-    walk_t walk = {.namespace = namespace, .fn = fn, .arg = arg};
+    walk_t walk = {namespace, fn, arg, mention_others};
     JX_EACH(file, files)
         visit_file(&walk, json_string_value(file));
     if (!walk.found && !walk.failed)

@@ -14,9 +14,10 @@ typedef struct {
 typedef bool manifest_fn(void *arg, const manifest_t *manifest);
 
 /* Calls `fn` for each object of Spark's API group in the files ("-" is standard input), and skips
- * other kinds. False, once the rest is done, if `fn` was ever false, a file could not be read or
- * there was no such object; it says why on standard error. */
-bool manifests_each(const json_t *files, const char *namespace, manifest_fn *fn, void *arg);
+ * other kinds, with a warning if `mention_others`. False, once the rest is done, if `fn` was ever
+ * false, a file could not be read or there was no such object; it says why on standard error. */
+bool manifests_each(const json_t *files, const char *namespace, bool mention_others,
+                    manifest_fn *fn, void *arg);
 /* Prints "FILE:LINE: error: PATH: MESSAGE" for each error and warning. */
 void manifest_report(const manifest_t *self, const problems_t *problems, FILE *out);
 /* The checks of admission, for whichever of the three kinds the object is. */

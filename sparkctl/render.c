@@ -173,7 +173,7 @@ int render_command(int argc, char **argv)
     json_auto_t *list = json_pack("{s:s, s:s, s:[]}", "apiVersion", "v1", "kind", "List", "items");
     render_t render = {&options, platform, jx_get(list, "items"), tick};
     bool sound =
-        manifests_each(options.settings.rest.words, options.namespace, render_one, &render);
+        manifests_each(options.settings.rest.words, options.namespace, false, render_one, &render);
     if (str_eq(options.output, "json") && json_array_size(render.objects))
         output_json(list);
     else if (str_eq(options.output, "yaml"))

@@ -35,10 +35,10 @@ static void put_segments(buf_t *out, const char *path, bool escape)
 /* `place` is "bucket/folder/file". */
 static char *url_of(const upload_options_t *options, const char *place)
 {
-    AUTO_STR usual = str_starts(options->to, "gs://")
-                         ? xstrdup("https://storage.googleapis.com")
-                         : xasprintf("https://s3.%s.amazonaws.com", region_of(options));
-    const char *endpoint = str_or(options->endpoint, str_or(getenv("AWS_ENDPOINT_URL"), usual));
+    AUTO_STR amazon = xasprintf("https://s3.%s.amazonaws.com", region_of(options));
+    const char *endpoint = str_or(options->endpoint, getenv("AWS_ENDPOINT_URL"));
+    if (!endpoint || !*endpoint)
+        endpoint = str_starts(options->to, "gs://") ? "https://storage.googleapis.com" : amazon;
     const char *host = strstr(endpoint, "://") ? strstr(endpoint, "://") + 3 : endpoint;
     size_t bucket = strcspn(place, "/");
     /* An address has no subdomains, and a certificate's wildcard covers no dots. */

@@ -31,7 +31,7 @@ int validate_command(int argc, char **argv)
     int status = offline_parse(&options, (option_t[]){{NULL}}, usage, argc, argv);
     if (status >= 0)
         return status;
-    return manifests_each(options.settings.rest.words, options.namespace, validate_one,
+    return manifests_each(options.settings.rest.words, options.namespace, false, validate_one,
                           &options.settings)
                ? 0
                : EXIT_FAILED;

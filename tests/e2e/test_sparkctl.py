@@ -76,6 +76,17 @@ def test_run_reports_a_failed_submission_and_a_timeout(operator, sparkctl, apps)
     assert apps.wait_for_state("pi", "SUBMITTED")
 
 
+@pytest.mark.full
+def test_run_outlasts_a_restart_of_the_api_server(cluster, operator, script, sparkctl):
+    (sparkctl.folder / "app").write_text(manifest(**script("echo before; sleep 40; echo after")))
+    with sparkctl.background("run", sparkctl.folder / "app") as running:
+        running.wait_for("before")
+        cluster.restart_api_server()
+        assert running.wait() == 0, running.output()
+    assert "the log broke off" in running.output()
+    assert running.output().count("after\n") == 1
+
+
 def test_wait_does_not_take_the_previous_runs_end(any_crds, operator, apps, pods, sparkctl):
     apps.create()
     first = pods.wait_for_driver()

@@ -126,9 +126,9 @@ def test_files_that_cannot_be_uploaded_are_named(bucket, api, sparkctl):
 def test_one_bad_object_stops_no_other_and_replaces_nothing(api, apps, sparkctl):
     old = apps.create()
     generated = application(metadata={"name": None, "generateName": "pi-"})
-    objects = [application(driver={"corez": 1}), generated, schedule(), connect()]
+    objects = [application(driver={"corez": 1}), generated, schedule(), connect(), {"kind": "Job"}]
     result = sparkctl("create", "--delete", "-", text=yaml.safe_dump_all(objects), status=1)
-    assert "spec.driver.corez" in result.stderr
+    assert "spec.driver.corez" in result.stderr and "Job is skipped" in result.stderr
     kinds = [line.split()[0] for line in result.stdout.splitlines()]
     assert kinds == ["SparkApplication", "ScheduledSparkApplication", "SparkConnect"]
     assert apps.get()["metadata"]["uid"] == old["metadata"]["uid"]

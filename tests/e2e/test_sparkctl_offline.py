@@ -35,7 +35,13 @@ SAVED = {
 BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
 REFUSED = {
     "windows-1250": (PI.encode("cp1250"), "UTF-8"),
-    "tabs": (PI.replace("  ", "\t").encode(), "line 5"),
+    "tabs": (PI.replace("  ", "\t").encode(), "line 5: .* tab"),
+    "markdown": (f"```yaml\n{PI}```\n".encode(), "line 1: .* Markdown"),
+    "no-break-space": (PI.replace("apiVersion: ", "apiVersion:\xa0").encode(), "no-break space"),
+    "json-comment": (json.dumps(OBJECT, indent=1).replace("{", "{\n // pi", 1).encode(), "comment"),
+    "mistyped-group": (PI.replace("sparkoperator", "spark").encode(), ":2: error: apiVersion"),
+    "quoted-number": (PI.replace("instances: 1", "instances: '1'").encode(), ":17: .*instances"),
+    "empty": (b"", "no object"),
     "aliases": (BOMB.encode(), "1,000,000"),
     "depth": (b"[" * 100_000, "100 levels|deep"),
     "size": (b"#" * (17 << 20), "16777216|16 MiB"),
