@@ -69,6 +69,7 @@ def bucket(tmp_path_factory):
         kill_group(server)
 
 
+@pytest.mark.full
 def test_local_files_are_uploaded_and_kept_unless_overridden(bucket, apps, sparkctl, namespace):
     data = os.urandom(3 << 20)
     for name, content in {"job.py": b"v1", "my żar+1.jar": data, "empty": b""}.items():
