@@ -88,7 +88,7 @@ static bool plan_one(const json_t *app, json_t *entry, const upload_options_t *o
                   jx_str(app, "metadata.namespace"), jx_str(app, "metadata.name"), basename(path));
     AUTO(buf) place = {0};
     put_segments(&place, joined, false);
-    AUTO_STR url = url_of(options, place.data + 1);
+    AUTO_STR url = url_of(options, buf_str(&place) + 1);
     const char *earlier = json_string_value(json_object_get(uploads, url));
     if (earlier && !str_eq(earlier, path))
         return err_set(err, ERR_INVALID, "%s and %s would be one object; rename one", earlier,
