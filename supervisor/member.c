@@ -49,7 +49,10 @@ static void start(void *arg)
     err_t err;
     bool first = self->started == 0;
     self->started = self->last_beat = self->idle_since = clock_steady();
-    self->child = child_start(&(child_spec_t){self->argv}, on_end, self, &err);
+    /* JSON trees come and go by the hundred nodes, and glibc keeps only 7 of a size at hand. */
+    json_auto_t *env = json_pack("{s:s}", "GLIBC_TUNABLES",
+                                 str_or(getenv("GLIBC_TUNABLES"), "glibc.malloc.tcache_count=512"));
+    self->child = child_start(&(child_spec_t){self->argv, env}, on_end, self, &err);
     if (self->child) {
         alarm_set(self->watchdog, self->hang_timeout);
     } else if (first) {

@@ -23,6 +23,7 @@ COMMANDS = {
     "soak": ("tools.soak", "run a workload under faults, and judge it"),
     "fuzz": ("tools.fuzz", "fuzz everything that Piezo parses"),
     "bench": ("tools.bench", "measure speed and memory against the API server's own limit"),
+    "coverage": ("tools.coverage", "report the lines that the tests reach"),
     "crds": ("tools.crds", "regenerate deploy/crds"),
     "manifests": ("tools.manifests", "regenerate the values schema and deploy/kustomize"),
 }

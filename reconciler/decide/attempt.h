@@ -1,5 +1,5 @@
 /* What the parts of an application's controller share. application.c is the state machine;
- * driver.c, executors.c, policy.c and surroundings.c each answer one of its questions. */
+ * the other files each answer one of its questions. */
 #pragma once
 #include "reconciler/decide/decision.h"
 
@@ -26,6 +26,7 @@ const char *attempt_error(const attempt_t *self) NEVER_NULL;
 void driver_track(attempt_t *self);
 /* Brings executorState in line with the pods, for the new state. */
 void executors_track(attempt_t *self);
+void conditions_set(attempt_t *self, state_t state);
 /* Lists the companions for the new state, and shows the UI in status. */
 void surroundings_decide(attempt_t *self);
 

@@ -1,24 +1,5 @@
-#include "reconciler/store/store.h"
-
-#include "common/base/clock.h"
-#include "common/spark/cut.h"
-#include "common/spark/names.h"
-
-#include <czmq.h>
-
-/* Far above what a feed that works lets pile up. */
-#define MAX_ECHOES 64
-#define MAX_NAME 256
-
-struct store {
-    struct reconciler *reconciler;
-    const store_handler_t *handler;
-    zhashx_t *records, *pods; /* By key, and by uid. Neither owns its keys. */
-    LIST_HEAD(, record) all;
-    json_t *streams;  /* "<resource>/<namespace>" to {begun, watched}. */
-    json_t *selected; /* Namespaces to their marks. */
-    int64_t mark;
-};
+/* The records, the companions and namespaces in the store, and sweeping after a list. */
+#include "reconciler/store/index.h"
 
 static zhashx_t *new_index(void)
 {
@@ -74,8 +55,7 @@ record_t *store_find(store_t *self, const kube_kind_t *kind, const char *namespa
     return zhashx_lookup(self->records, key);
 }
 
-/* NULL if a name is missing. */
-static record_t *obtain(store_t *self, const kube_kind_t *kind, raw_t namespace, raw_t name)
+record_t *store_obtain(store_t *self, const kube_kind_t *kind, raw_t namespace, raw_t name)
 {
     char space[MAX_NAME], text[MAX_NAME];
     raw_copy(namespace, space, sizeof space);
@@ -101,223 +81,11 @@ void store_release(store_t *self, record_t *record)
     record_destroy(&record);
 }
 
-static void announce(store_t *self, record_t *record, news_t news)
+void store_announce(store_t *self, record_t *record, news_t news)
 {
     if (record && record->text)
         self->handler->changed(record, news);
 }
-
-/* Pods */
-
-held_pod_t *store_pod(store_t *self, const char *uid)
-{
-    return zhashx_lookup(self->pods, uid);
-}
-
-void store_drop_pod(store_t *self, held_pod_t *held)
-{
-    zhashx_delete(self->pods, held->pod.uid);
-    TAILQ_REMOVE(&held->record->pods, held, link);
-    pod_clear(&held->pod);
-    free(held);
-}
-
-static news_t news_of(const pod_t *pod)
-{
-    return pod->role == POD_EXECUTOR ? NEWS_EXECUTOR : NEWS_OTHER;
-}
-
-void store_pod_gone(store_t *self, held_pod_t *held)
-{
-    record_t *record = held->record;
-    held->pod.gone = true;
-    held->unwatched = false;
-    if (record->text)
-        self->handler->changed(record, news_of(&held->pod));
-    else
-        store_drop_pod(self, held);
-}
-
-static held_pod_t *put_pod(store_t *self, record_t *record, pod_t *pod)
-{
-    held_pod_t *held = store_pod(self, pod->uid);
-    if (held && held->record != record) {
-        record_t *former = held->record;
-        store_drop_pod(self, TAKE(held));
-        announce(self, former, NEWS_OTHER);
-        store_release(self, former);
-    }
-    if (held) {
-        /* Neither can be undone, and we may have done them since this version. */
-        pod->deleting |= held->pod.deleting;
-        pod->patched |= held->pod.patched;
-        self->handler->pod_changed(record, &held->pod, pod);
-        pod_clear(&held->pod);
-        held->pod = *pod;
-    } else {
-        self->handler->pod_changed(record, NULL, pod);
-        held = xcalloc(1, sizeof *held);
-        *held = (held_pod_t){*pod, record};
-        TAILQ_INSERT_TAIL(&record->pods, held, link);
-        zhashx_insert(self->pods, held->pod.uid, held);
-    }
-    held->mark = ++self->mark;
-    held->reported = false;
-    return held;
-}
-
-static void change_pod(store_t *self, raw_t cut, bool deleted)
-{
-    raw_t names[3];
-    raw_pick(cut, RAW_KEYS("namespace", "app", "connect"), names);
-    record_t *record = names[1].size ? obtain(self, &KIND_APPLICATION, names[0], names[1])
-                                     : obtain(self, &KIND_CONNECT, names[0], names[2]);
-    pod_t pod;
-    pod_read(&pod, cut);
-    held_pod_t *held = store_pod(self, pod.uid);
-    if (record) {
-        bool same = held && str_eq(held->pod.version, pod.version) && !held->pod.gone;
-        held = put_pod(self, record, &pod);
-        held->unwatched = false;
-        if (!same && !deleted)
-            announce(self, record, news_of(&held->pod));
-    } else {
-        pod_clear(&pod);
-    }
-    /* One that has lost its name label is as good as deleted. */
-    if (held && (deleted || !record)) {
-        record = held->record;
-        store_pod_gone(self, held);
-        store_release(self, record);
-    }
-}
-
-void store_pod_seen(store_t *self, record_t *record, raw_t object)
-{
-    AUTO(buf) cut = {0};
-    cut_object(&cut, &KIND_POD, object, NULL);
-    pod_t pod;
-    pod_read(&pod, (raw_t){cut.data, cut.size});
-    const held_pod_t *known = store_pod(self, pod.uid);
-    if (known && !known->unwatched && !known->pod.gone && known->record == record)
-        pod_clear(&pod);
-    else
-        put_pod(self, record, &pod)->unwatched = true;
-}
-
-/* Resources */
-
-static void set_schedule(store_t *self, record_t *run, record_t *schedule)
-{
-    record_t *former = run->schedule;
-    if (former == schedule)
-        return;
-    if (former)
-        LIST_REMOVE(run, run_link);
-    run->schedule = schedule;
-    if (schedule) {
-        LIST_INSERT_HEAD(&schedule->runs, run, run_link);
-        if (str_eq(schedule->memory.created, run->name))
-            str_destroy(&schedule->memory.created);
-    }
-    announce(self, schedule, NEWS_OTHER);
-    announce(self, former, NEWS_OTHER);
-    store_release(self, former);
-}
-
-static void forget(store_t *self, record_t *record)
-{
-    self->handler->deleted(record);
-    record_forget(record);
-    set_schedule(self, record, NULL);
-    for (held_pod_t *held = TAILQ_FIRST(&record->pods), *next; held; held = next) {
-        next = TAILQ_NEXT(held, link);
-        if (held->pod.gone || held->unwatched)
-            store_drop_pod(self, held);
-    }
-}
-
-static void put_resource(store_t *self, record_t *record, raw_t cut)
-{
-    enum {
-        UID,
-        VERSION,
-        CREATED,
-        DELETED,
-        LABELS,
-        NAMESPACE,
-        FIELDS
-    };
-    raw_t field[FIELDS];
-    raw_pick(raw_member(cut, "metadata"),
-             RAW_KEYS("uid", "resourceVersion", "creationTimestamp", "deletionTimestamp", "labels",
-                      "namespace"),
-             field);
-    bool known = record->text != NULL, was_deleting = record->deleting;
-    free(record->text);
-    record->text = xstrndup(cut.at, cut.size);
-    raw_copy(field[UID], record->uid, sizeof record->uid);
-    raw_copy(field[VERSION], record->version, sizeof record->version);
-    record->deleting |= field[DELETED].size > 0;
-    record->memory.status_backoff.until = 0;
-    if (record->kind != &KIND_APPLICATION)
-        return;
-
-    char text[40];
-    raw_copy(field[CREATED], text, sizeof text);
-    record->created = clock_parse(text);
-    raw_copy(raw_get(cut, "status.applicationState.state"), text, sizeof text);
-    state_t from = record->state;
-    record->state = state_named(text);
-    if (known && from != record->state)
-        self->handler->moved(record, from);
-    set_schedule(self, record,
-                 obtain(self, &KIND_SCHEDULE, field[NAMESPACE],
-                        raw_member(field[LABELS], LABEL_SCHEDULE_NAME)));
-    if (state_is_final(from) != state_is_final(record->state) || was_deleting != record->deleting)
-        announce(self, record->schedule, NEWS_OTHER);
-}
-
-/* Our writes name the version that they replace, so nothing can lie between those that we know. */
-static void change_resource(store_t *self, const kube_kind_t *kind, raw_t cut, bool deleted)
-{
-    raw_t field[4];
-    raw_pick(raw_member(cut, "metadata"), RAW_KEYS("namespace", "name", "uid", "resourceVersion"),
-             field);
-    record_t *record = obtain(self, kind, field[0], field[1]);
-    if (!record)
-        return;
-    if (record->text && (deleted || !raw_is(field[2], record->uid)))
-        forget(self, record);
-    if (deleted) {
-        store_release(self, record);
-        return;
-    }
-    record->mark = ++self->mark;
-    char version[VERSION_SIZE];
-    raw_copy(field[3], version, sizeof version);
-    if (jx_has(record->memory.echoes, version))
-        return;
-    json_decref(TAKE(record->memory.echoes));
-    if (record->text && str_eq(version, record->version))
-        return;
-    put_resource(self, record, cut);
-    announce(self, record, NEWS_OTHER);
-}
-
-void store_written(store_t *self, record_t *record, raw_t object)
-{
-    AUTO(buf) cut = {0};
-    cut_object(&cut, record->kind, object, NULL);
-    if (!record->memory.echoes)
-        record->memory.echoes = json_array();
-    if (json_array_size(record->memory.echoes) >= MAX_ECHOES)
-        json_array_remove(record->memory.echoes, 0);
-    jx_push_str(record->memory.echoes, record->version);
-    put_resource(self, record, (raw_t){cut.data, cut.size});
-}
-
-/* Companions and namespaces */
 
 void store_mark(store_t *self, held_companion_t *held)
 {
@@ -330,7 +98,7 @@ static void companion_gone(store_t *self, held_companion_t *held)
     *held->companion.uid = '\0';
     if (!held->call)
         record_drop_companion(&held);
-    announce(self, record, NEWS_OTHER);
+    store_announce(self, record, NEWS_OTHER);
 }
 
 static void change_companion(store_t *self, const kube_kind_t *kind, raw_t cut, bool deleted)
@@ -342,7 +110,7 @@ static void change_companion(store_t *self, const kube_kind_t *kind, raw_t cut, 
                                                                        : NULL;
     char uid[UID_SIZE];
     raw_copy(field[4], uid, sizeof uid);
-    record_t *record = owner && *uid ? obtain(self, owner, field[0], field[2]) : NULL;
+    record_t *record = owner && *uid ? store_obtain(self, owner, field[0], field[2]) : NULL;
     if (!record)
         return;
     char name[MAX_NAME];
@@ -357,7 +125,7 @@ static void change_companion(store_t *self, const kube_kind_t *kind, raw_t cut, 
         store_mark(self, held);
         if (!str_eq(before.uid, held->companion.uid) ||
             !str_eq(before.digest, held->companion.digest))
-            announce(self, record, NEWS_OTHER);
+            store_announce(self, record, NEWS_OTHER);
     }
 }
 
@@ -371,7 +139,7 @@ static void change_namespace(store_t *self, raw_t cut, bool deleted)
         json_object_del(self->selected, name);
     for (record_t *record = store_first(self); joins && record; record = LIST_NEXT(record, link))
         if (str_eq(record->namespace, name))
-            announce(self, record, NEWS_OTHER);
+            store_announce(self, record, NEWS_OTHER);
 }
 
 bool store_is_selected(store_t *self, const char *namespace)
@@ -387,16 +155,14 @@ static bool is_resource(const kube_kind_t *kind)
 void store_change(store_t *self, const kube_kind_t *kind, raw_t cut, bool deleted)
 {
     if (kind == &KIND_POD)
-        change_pod(self, cut, deleted);
+        store_change_pod(self, cut, deleted);
     else if (is_resource(kind))
-        change_resource(self, kind, cut, deleted);
+        store_change_resource(self, kind, cut, deleted);
     else if (kind == &KIND_NAMESPACE)
         change_namespace(self, cut, deleted);
     else
         change_companion(self, kind, cut, deleted);
 }
-
-/* Lists */
 
 static char *stream_key(const kube_kind_t *kind, const char *namespace)
 {
@@ -423,7 +189,7 @@ bool store_is_watched(store_t *self, const kube_kind_t *kind, const char *namesp
 static void sweep(store_t *self, record_t *record, const kube_kind_t *kind, int64_t begun)
 {
     if (record->kind == kind && record->text && record->mark < begun)
-        forget(self, record);
+        store_forget(self, record);
     for (held_pod_t *held = TAILQ_FIRST(&record->pods), *next; kind == &KIND_POD && held;
          held = next) {
         next = TAILQ_NEXT(held, link);
