@@ -35,7 +35,7 @@ typedef struct {
 } dispatch_t;
 
 /* The lane must have room. No callback runs before this returns. */
-void dispatcher_send(dispatcher_t *self, const dispatch_t *job);
+void dispatcher_send(dispatcher_t *self, const dispatch_t *order);
 int64_t dispatcher_running(const dispatcher_t *self, lane_t lane);
 /* A new array with an object for each worker. */
 json_t *dispatcher_describe(const dispatcher_t *self);

@@ -29,9 +29,9 @@ typedef struct reconciler {
 } reconciler_t;
 
 void *reconciler_start(const process_t *process, err_t *err);
-void reconciler_drain(void *self);
-void reconciler_measure(void *self);
-void reconciler_destroy(void *self);
+void reconciler_drain(void *arg);
+void reconciler_measure(void *arg);
+void reconciler_destroy(void *arg);
 
 /* Whether it may write now. */
 bool reconciler_acts(const reconciler_t *self);

@@ -5,5 +5,5 @@
 #include "proto/process.h"
 
 void *worker_start(const process_t *process, err_t *err);
-void worker_drain(void *self);
-void worker_destroy(void *self);
+void worker_drain(void *arg);
+void worker_destroy(void *arg);

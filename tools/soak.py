@@ -38,8 +38,9 @@ def main() -> int:
                 print(*verdict.faults[:30], f"the logs are in {kept}", sep="\n")
         failed += bool(verdict.faults)
         print(
-            f"seed {seed}: {sum(verdict.injected.values())} faults of {len(verdict.injected)} kinds, "
-            f"{verdict.drivers} drivers, {len(verdict.faults)} findings, {time.monotonic() - began:.0f} s",
+            f"seed {seed}: {sum(verdict.injected.values())} faults "
+            f"of {len(verdict.injected)} kinds, {verdict.drivers} drivers, "
+            f"{len(verdict.faults)} findings, {time.monotonic() - began:.0f} s",
             flush=True,
         )
     print(f"{len(options.seeds) - failed} passed, {failed} failed")

@@ -4,4 +4,4 @@
 #include "proto/process.h"
 
 void *feed_start(const process_t *process, err_t *err);
-void feed_destroy(void *self);
+void feed_destroy(void *arg);

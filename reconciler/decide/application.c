@@ -27,7 +27,7 @@ const char *attempt_error(const attempt_t *self)
 
 void attempt_move(attempt_t *self, state_t state, const char *error)
 {
-    AUTO_STR bounded = str_empty(error) ? NULL : xstrndup(error, strnlen(error, MAX_ERROR));
+    AUTO_STR bounded = error && *error ? xstrndup(error, strnlen(error, MAX_ERROR)) : NULL;
     jx_set_str(self->out->status, "applicationState.state", state_name(state));
     jx_set_str(self->out->status, "applicationState.errorMessage", bounded);
     jx_object(self->out->status, "driverInfo");

@@ -20,8 +20,9 @@ fair_queue_t *fair_queue_new(void);
 /* It must be empty. */
 void fair_queue_destroy(fair_queue_t **self_p);
 
-/* Does nothing if the place is already in this queue; it leaves any other. */
-void fair_queue_push(fair_queue_t *self, fair_place_t *place, const char *group, void *item,
+/* `name` is the group's. Does nothing if the place is already in this queue; it leaves any other.
+ */
+void fair_queue_push(fair_queue_t *self, fair_place_t *place, const char *name, void *item,
                      int64_t now);
 /* The next item, or NULL. */
 void *fair_queue_pop(fair_queue_t *self);

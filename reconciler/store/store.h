@@ -31,7 +31,7 @@ void store_end(store_t *self, const kube_kind_t *kind, const char *namespace, bo
 /* The whole object that the server returned for our write to the record's own resource. */
 void store_written(store_t *self, record_t *record, raw_t object);
 /* The whole pod that the server returned for a read or a creation. */
-void store_pod_seen(store_t *self, record_t *record, raw_t pod);
+void store_pod_seen(store_t *self, record_t *record, raw_t object);
 held_pod_t *store_pod(store_t *self, const char *uid);
 /* Keeps it, as gone, while a decision may need its last state. */
 void store_pod_gone(store_t *self, held_pod_t *held);

@@ -4,7 +4,7 @@ import contextlib
 import re
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from statistics import median
 
@@ -139,7 +139,7 @@ def latencies(
         with contextlib.closing(Sightings(api, KIND, b'"state":"COMPLETED"')) as completed:
             idle = [_end_driver(api, completed, f"idle-{number}") for number in range(samples)]
             burst = pool.submit(timed, cluster, count, floor(cluster, creations(api, count)))
-            ends = []
+            ends: list[Future[float]] = []
             while len(ends) < during and not burst.done():
                 time.sleep(0.1 * count / 1000)
                 ends.append(pool.submit(_end_driver, api, completed, f"ending-{len(ends)}"))

@@ -23,7 +23,8 @@ class Benchmark:
 
     def _shown(self, what: str, burst: bursts.Burst) -> bursts.Burst:
         self.say(
-            f"{what}: {burst.rate:.1f} a second; CPU {burst.operator_cpu:.2f} s, the API server's {burst.server_cpu:.1f} s"
+            f"{what}: {burst.rate:.1f} a second; CPU {burst.operator_cpu:.2f} s, "
+            f"the API server's {burst.server_cpu:.1f} s"
         )
         return burst
 
@@ -200,7 +201,8 @@ class Benchmark:
         first, last = samples[len(samples) // 5], samples[-1]
         for name, key in (("Memory", "mb"), ("Descriptors", "descriptors")):
             yield Figure(
-                f"{name} after {last['lifetimes']:.0f} lifetimes, of that after {first['lifetimes']:.0f}",
+                f"{name} after {last['lifetimes']:.0f} lifetimes, "
+                f"of that after {first['lifetimes']:.0f}",
                 last[key] / first[key],
                 1.1,
                 False,

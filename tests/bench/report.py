@@ -24,7 +24,8 @@ class Figure:
 
 def table(figures: list[Figure]) -> str:
     rows = (
-        f"| {f.name} | {f.value:.3g} | {f.goal} | {'met' if f.margin >= 1 else 'MISSED'} | {f.detail} |"
+        f"| {f.name} | {f.value:.3g} | {f.goal} "
+        f"| {'met' if f.margin >= 1 else 'MISSED'} | {f.detail} |"
         for f in figures
     )
     return "\n".join(["| Measure | Result | Target | | From |", "|---|---|---|---|---|", *rows])
@@ -35,7 +36,8 @@ def chart(rates: dict[str, float]) -> str:
     left, width, row = 230, 380, 34
     height = 50 + row * len(rates)
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="680" height="{height}" font-family="sans-serif" font-size="14">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="680" height="{height}" '
+        'font-family="sans-serif" font-size="14">',
         f'<rect width="680" height="{height}" fill="#fff"/>',
         '<text x="12" y="24" font-weight="bold">Applications submitted a second</text>',
     ]

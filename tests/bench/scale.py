@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from harness import ControlPlane, Pods, application, wait_for
 from tests.bench.bursts import Recording, creations, timed
@@ -145,6 +146,11 @@ def at_size(
     return figures
 
 
+def _all_running(api: Api, name: str, count: int) -> bool:
+    states = api.get(KIND, name)["status"].get("executorState", {})
+    return list(states.values()) == ["RUNNING"] * count
+
+
 def executor_cpu(subject: Subject, sizes: list[int]) -> list[float]:
     """The operator's CPU while one application's executors appear and start, for each size."""
     spent = []
@@ -168,14 +174,7 @@ def executor_cpu(subject: Subject, sizes: list[int]) -> list[float]:
                 )
             run, before = floor(cluster, chains), tree_cpu(pid)
             run()
-            wait_for(
-                lambda: (
-                    list(api.get(KIND, name)["status"].get("executorState", {}).values())
-                    == ["RUNNING"] * size
-                ),
-                name,
-                600,
-            )  # noqa: B023
+            wait_for(partial(_all_running, api, name, size), name, 600)
             spent.append(tree_cpu(pid) - before)
     return spent
 

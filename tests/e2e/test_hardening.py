@@ -6,7 +6,14 @@ import pytest
 
 from harness import ROOT
 
-PROGRAMS = ["piezo", "piezo-watcher", "piezo-reconciler", "piezo-submitter", "piezo-webhook", "sparkctl"]
+PROGRAMS = [
+    "piezo",
+    "piezo-watcher",
+    "piezo-reconciler",
+    "piezo-submitter",
+    "piezo-webhook",
+    "sparkctl",
+]
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
@@ -28,7 +35,9 @@ def test_the_executables_are_hardened(name):
 def test_unrelated_objects_never_reach_it(audit, operator):
     """So no number of other pods or ConfigMaps can move its memory."""
     operator.stop()
-    reads = [request for request in audit.requests(user="piezo") if request.verb in ("list", "watch")]
+    reads = [
+        request for request in audit.requests(user="piezo") if request.verb in ("list", "watch")
+    ]
     core = [request for request in reads if "spark" not in request.resource]
     assert {request.resource for request in core} >= {"pods", "configmaps", "services"}
     assert all("labelSelector=sparkoperator" in request.entry["requestURI"] for request in core)

@@ -1,4 +1,4 @@
-"""Getting started: credentials of every kind, and one clear line for each way of getting it wrong."""
+"""Credentials of every kind, and one clear line for each way of getting the start wrong."""
 
 import json
 import subprocess
@@ -67,7 +67,8 @@ def test_an_exec_plugin_is_run_again_when_its_token_is_refused(
     plugin = tmp_path / "plugin"
     plugin.write_text(
         "#!/bin/sh\n"
-        'mark="$1.$PPID"; token=stale; [ -e "$mark" ] && token=$TOKEN; echo "$KUBERNETES_EXEC_INFO" > "$mark"\n'
+        'mark="$1.$PPID"; token=stale; [ -e "$mark" ] && token=$TOKEN\n'
+        'echo "$KUBERNETES_EXEC_INFO" > "$mark"\n'
         'echo "{\\"status\\": {\\"token\\": \\"$token\\"}}"\n'
     )
     plugin.chmod(0o700)

@@ -127,18 +127,18 @@ class Judge:
         for pod in pods:
             labels, name = pod["metadata"]["labels"], pod["metadata"]["name"]
             app = apps.get(labels[APP], {})
-            story = next((story for story in stories if story.name == labels[APP]), None)
+            own = next((story for story in stories if story.name == labels[APP]), None)
             if (
                 app.get("status", {}).get("submissionID") != labels[ID]
                 or state_of(app) == "SUSPENDED"
             ):
                 yield f"the pod {name} is left over"
             elif (
-                story
+                own
                 and labels["spark-role"] == "driver"
-                and pod["spec"]["containers"][0]["args"][-1] != story.version
+                and pod["spec"]["containers"][0]["args"][-1] != own.version
             ):
-                yield f"{story.name} lost its last edit"
+                yield f"{own.name} lost its last edit"
 
     def _doubles(self) -> Iterator[str]:
         for (app, submission), count in Counter(
@@ -166,7 +166,7 @@ class Judge:
     def _ending(self, story: Story, app: Object | None, drivers: list[Driver]) -> Iterator[str]:
         end = state_of(app) if app else "gone"
         if end not in story.ends:
-            yield f"{story.name} ({story.behaviour}, {story.steps}) is {end!r}: {app and app.get('status')}"
+            yield f"{story} is {end!r}: {app and app.get('status')}"
         if story.undisturbed and len(drivers) != RUNS[story.behaviour]:
             yield f"{story.name} ({story.behaviour}) ran {len(drivers)} times"
         states = {state for _, _, state in self._states[story.name]}

@@ -103,7 +103,7 @@ def _clean_up(api: Api, operator: Operator) -> list[str]:
 def soak(
     cluster: ControlPlane, api: Api, seed: int, size: Size, unguarded: bool = False
 ) -> Verdict:
-    """`unguarded` takes the protection against a doubled run out, to show that the judge sees it."""
+    """`unguarded` takes out the protection against a doubled run, for the judge to see."""
     stories = plan(random.Random(seed), size.applications, size.with_jvm, size.seconds)
     clock = cluster.folder / f"clock-{api.namespace}"
     clock.write_text("0")
