@@ -196,6 +196,7 @@ static void on_created(void *arg, const kube_reply_t *reply)
         /* A run that is there and is not among the schedule's will never be. It serves the tick. */
         const record_t *run = store_find(store, &KIND_APPLICATION, record->namespace, name);
         str_set(&memory->created, run && run->schedule == record ? NULL : name);
+        str_set(&memory->last_created, name);
         memory->created_at = clock_steady();
     } else {
         fail(record, &memory->action_backoff, is_pod ? "create the pod" : "create the run", reply);

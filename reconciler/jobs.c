@@ -31,12 +31,21 @@ void jobs_start(record_t *record, const view_t *view, const decision_t *decision
     }
     fair_queue_leave(&record->job_place);
     str_set(&memory->job_previous, str_or(jx_str(view->object, "status.submissionID"), ""));
+    str_set(&memory->job_version, record->version);
     memory->job_at = now;
+    /* What the last job left may not be in the cache yet, and an edit may have renamed the driver.
+     */
+    AUTO_STR pod = names_driver_pod(view->object);
+    const char *unrecorded = decision->unrecorded;
+    if (!unrecorded && memory->job_unsettled && !str_eq(memory->job_pod, pod))
+        unrecorded = memory->job_pod;
+    else
+        str_set(&memory->job_pod, str_or(unrecorded, pod));
     record->in_job = true;
     json_t *fields =
         json_pack("{s:s, s:s, s:s, s:s, s:s*}", "namespace", record->namespace, "name",
                   record->name, "id", submission_id_next(view->object, &view->hash).text,
-                  "previous", memory->job_previous, "unrecorded", decision->unrecorded);
+                  "previous", memory->job_previous, "unrecorded", unrecorded);
     dispatcher_send(reconciler->dispatcher,
                     &(dispatch_t){lane, jx_str(view->object, "spec.sparkVersion"),
                                   min64(now + DEADLINE_MS, reconciler->leads_until), fields,
@@ -62,6 +71,7 @@ static void wait_and_repeat(record_t *record, const json_t *result)
     memory_t *memory = &record->memory;
     const char *outcome = jx_str(result, "outcome"), *error = jx_str(result, "error");
     bool blocked = str_eq(outcome, OUTCOME_BLOCKED), stale = str_eq(outcome, OUTCOME_STALE);
+    memory->job_blocked = blocked;
     memory->job_unsettled = !blocked && !stale;
     memory->needs_jvm = memory->job_unsettled && str_eq(jx_str(result, "engine"), ENGINE_JVM);
     reconciler_back_off(record->reconciler, &memory->job_backoff, 50);
@@ -95,6 +105,7 @@ static void on_ended(void *arg, void *owner, json_t *result)
         if (!result) {
             /* If the application is what kills its workers, it must not do so in a tight loop. */
             memory->job_unsettled = true;
+            memory->job_blocked = false;
             reconciler_back_off(reconciler, &memory->job_backoff, 50);
         } else if (str_eq(outcome, OUTCOME_SUBMITTED) || str_eq(outcome, OUTCOME_FAILED)) {
             memory->result = json_incref(result);

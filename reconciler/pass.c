@@ -94,8 +94,12 @@ static view_t view_of(record_t *record, json_t *object)
     memory_t *memory = &record->memory;
     if (memory->created && clock_steady() - memory->created_at > CREATED_MS)
         str_destroy(&memory->created);
-    view_t view = {record->reconciler->settings, clock_wall(), object, .refusal = memory->refusal,
-                   .created = memory->created};
+    view_t view = {record->reconciler->settings,
+                   clock_wall(),
+                   object,
+                   .refusal = memory->refusal,
+                   .created = memory->last_created,
+                   .created_unseen = memory->created != NULL};
     if (record->kind != &KIND_SCHEDULE)
         view.hash = hash_of(memory, object);
     if (record->kind == &KIND_APPLICATION) {

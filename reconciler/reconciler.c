@@ -62,9 +62,12 @@ static void on_changed(record_t *record, news_t news)
         agenda_wake(record, next_merge);
         return;
     }
-    /* Whatever blocked the job may be what changed. */
-    if (news == NEWS_OTHER && !record->memory.job_unsettled)
-        record->memory.job_backoff.until = 0;
+    /* A job that came to nothing may fare better with a new version, or with a pod out of its way.
+     * Its own pod's coming and going must not hurry it. */
+    memory_t *memory = &record->memory;
+    if ((news == NEWS_OTHER && memory->job_blocked) ||
+        !str_eq(memory->job_version, record->version))
+        memory->job_backoff.until = 0;
     agenda_add(record);
 }
 

@@ -31,7 +31,8 @@ static void fail(watch_t *self, const kube_reply_t *reply)
 {
     /* An expired version, or one from a future that a restored etcd has lost. */
     bool lost = reply->status == 410 || strstr(reply->error, "Too large resource version");
-    if (lost || !self->version) {
+    /* After a refusal, it is a list that tells the owner that the collection is back. */
+    if (lost || !self->version || reply->status == 403 || reply->status == 404) {
         str_destroy(&self->version);
         str_destroy(&self->page);
     }

@@ -294,6 +294,8 @@ static void (*const in_state[STATES])(attempt_t *self) = {
 /* A driver that lingered through its teardown can have made more executors. */
 static void sweep_superseded(attempt_t *self)
 {
+    if (self->out->action_count)
+        return;
     for (size_t i = 0; i < self->view->pod_count; i++) {
         const pod_t *pod = self->view->pods[i];
         if (attempt_owns(self, pod) && !str_eq(pod->submission, self->id) && pod->submission)
@@ -342,7 +344,7 @@ void decide_application(const view_t *view, decision_t *out)
     state_t state = state_in(out->status);
     if (!view->result && (state_is_active(state) || state_has_verdict(state)))
         executors_track(&self);
-    if (state_is_active(self.state))
+    if (state_is_active(self.state) || state_has_verdict(self.state))
         sweep_superseded(&self);
     surroundings_decide(&self);
     if (state != STATE_NEW)

@@ -41,7 +41,8 @@ typedef struct {
     const run_t *runs;
     size_t run_count;
     const char *refusal; /* Why the API server refused the last ACTION_CREATE, or NULL. */
-    const char *created; /* The name that one made, if the cache has not shown it yet. */
+    const char *created; /* The name that the last one made. */
+    bool created_unseen; /* The cache has yet to show it. */
 
     /* For an application. */
     const json_t *result; /* Of a job, submitted or failed, that status does not show yet. */

@@ -37,7 +37,7 @@ static bool clear_the_way(schedule_t *self)
     const char *policy = str_or(jx_str(self->spec, "concurrencyPolicy"), "Allow");
     if (str_eq(policy, "Allow"))
         return true;
-    bool clear = !self->view->created;
+    bool clear = !self->view->created_unseen;
     for (size_t i = 0; i < self->view->run_count; i++) {
         const run_t *run = &self->view->runs[i];
         if (is_unfinished(run) && str_eq(policy, "Replace"))

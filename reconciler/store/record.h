@@ -53,14 +53,15 @@ typedef struct errand {
 typedef struct {
     json_t *echoes; /* Versions that our own writes have superseded, and the feed may yet bring. */
     json_t *result;
-    char *job_previous; /* The id in status when the last job was made. */
+    /* When the last job was made: the id in status, the version, and the driver's name. */
+    char *job_previous, *job_version, *job_pod;
     int64_t result_at, job_at;
     char *baseline;
-    char *refusal, *created, *absent_driver, *job_complaint;
+    char *refusal, *created, *last_created, *absent_driver, *job_complaint;
     int64_t created_at, passed_at, written_at, read_at, companions_at;
     backoff_t status_backoff, action_backoff, job_backoff;
     bucket_t executor_events;
-    bool job_unsettled, needs_jvm, baseline_unsaved, counted, hashed;
+    bool job_unsettled, job_blocked, needs_jvm, baseline_unsaved, counted, hashed;
     spec_hash_t hash;
     int64_t hash_generation;
 } memory_t;

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from harness import application, state_of, wait_for
+from harness import Fault, application, state_of, wait_for
 from harness.steps import create_all, settle
 
 KIND = "ScheduledSparkApplication"
@@ -79,6 +79,20 @@ def test_missed_ticks_give_one_run_that_knows_its_time(any_crds, operator, api, 
     )
     variables = pods.wait_for_driver(name)["spec"]["containers"][0]["env"]
     assert {"name": "PIEZO_SCHEDULED_TIME", "value": stamp(new_year())} in variables
+
+
+def test_a_run_that_is_gone_before_it_is_recorded_still_counts(start_operator, proxy, api, audit):
+    start_operator(kubeconfig=proxy.kubeconfig)
+    api.create(manifest())
+    wait_for(lambda: status(api))
+    hit = proxy.fail("PUT", "/scheduledsparkapplications/", Fault(500), times=1000)
+    miss_ticks(api)
+    api.delete("SparkApplication", wait_for(lambda: hit and runs(api))[0])
+    seen = len(hit)
+    wait_for(lambda: len(hit) > seen)
+    proxy.rule = None
+    wait_for(lambda: status(api).get("lastRunName"))
+    assert len(audit.writes(verb="create", resource="sparkapplications", user="piezo")) == 1
 
 
 def test_a_run_past_its_starting_deadline_is_skipped(operator, api, events):

@@ -1,5 +1,7 @@
 """One attempt, one driver: conflicts, refusals and passing faults during a submission."""
 
+from datetime import datetime
+
 import pytest
 
 from harness import Fault, application, wait_for
@@ -61,6 +63,23 @@ def test_a_stale_job_never_commits(start_operator, proxy, apps, pods, audit, nam
         assert len(commits) == status["submissionAttempts"] == 1
         assert apps.history() == ["", "SUBMITTED"]
         assert pods.drivers()[0]["spec"]["containers"][0]["args"][-1] == "new"
+
+
+def test_a_stale_cache_does_not_make_a_hot_loop(start_operator, proxy, apps, audit, namespace):
+    operator = start_operator(kubeconfig=proxy.kubeconfig)
+
+    def edit_unseen():
+        proxy.held = "/sparkapplications"
+        apps.edit(arguments=["new"])
+
+    proxy.fail("POST", "/pods", Fault(before=edit_unseen))
+    apps.create()
+    wait_for(lambda: operator.metrics().value("piezo_submissions_total", outcome="stale") >= 6)
+    made = audit.writes(verb="create", resource="pods", namespace=namespace)
+    times = [datetime.fromisoformat(write.entry["stageTimestamp"]) for write in made]
+    assert (times[5] - times[4]).total_seconds() >= 0.8
+    proxy.held = ""
+    apps.wait_for_state("pi", "SUBMITTED")
 
 
 def test_someone_elses_pod_is_never_touched(operator, apps, api):
