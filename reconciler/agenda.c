@@ -88,7 +88,13 @@ void agenda_resume(agenda_t *self)
 void agenda_add(record_t *record)
 {
     agenda_t *self = record->reconciler->agenda;
-    if (record->text)
+    /* In a burst, a new application goes straight to the queue that its first pass would most
+     * likely choose. That saves the pass, and keeps the way clear for applications under way. */
+    bool is_new = record->kind == &KIND_APPLICATION && record->state == STATE_NEW &&
+                  !record->memory.passed_at && TAILQ_EMPTY(&record->pods);
+    if (record->text && is_new && fair_queue_size(self->lanes[LANE_NATIVE]))
+        agenda_await_submitter(record, LANE_NATIVE);
+    else if (record->text)
         fair_queue_push(self->work, &record->work_place, record->namespace, record, clock_steady());
     agenda_resume(self);
 }

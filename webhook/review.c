@@ -2,10 +2,10 @@
 
 #include "common/base/digest.h"
 #include "common/base/log.h"
+#include "common/base/quick_parse.h"
 #include "common/http/metrics.h"
 #include "proto/tap.h"
 #include "webhook/patch.h"
-#include "webhook/quick_parse.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -19,7 +19,11 @@ struct event_base *loop_base(void)
 {
     if (!base) {
         signal(SIGPIPE, SIG_IGN);
-        base = event_base_new();
+        /* curl drops and adds each socket for every request; this merges the system calls. */
+        struct event_config *config = event_config_new();
+        event_config_set_flag(config, EVENT_BASE_FLAG_EPOLL_USE_CHANGELIST);
+        base = event_base_new_with_config(config);
+        event_config_free(config);
         if (!base)
             abort();
     }

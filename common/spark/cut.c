@@ -1,12 +1,14 @@
 #include "common/spark/cut.h"
 
 #include "common/base/digest.h"
+#include "common/base/quick_parse.h"
 #include "common/spark/names.h"
 
 #include <string.h>
 
 /* A kubelet's or a scheduler's message can be long, and there may be many pods. */
 #define MAX_MESSAGE 1024
+#define USUAL_DEPTH 32
 
 enum {
     NAME,
@@ -246,7 +248,8 @@ void cut_object(buf_t *out, const kube_kind_t *kind, raw_t object, const json_t 
 
 json_t *cut_parse_resource(raw_t text)
 {
-    json_t *whole = text.size ? json_loadb(text.at, text.size, 0, NULL) : NULL;
+    bool plain = text.size && !memmem(text.at, text.size, "\\u0000", 6);
+    json_t *whole = plain ? quick_parse(text, USUAL_DEPTH) : NULL;
     if (json_is_object(whole))
         return whole;
     json_decref(whole);

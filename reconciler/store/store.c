@@ -123,6 +123,8 @@ static void change_companion(store_t *self, const kube_kind_t *kind, raw_t cut, 
     } else if (!deleted) {
         record_read_companion(held, cut);
         store_mark(self, held);
+        if (held->call)
+            return; /* Its answer brings the pass. */
         if (!str_eq(before.uid, held->companion.uid) ||
             !str_eq(before.digest, held->companion.digest))
             store_announce(self, record, NEWS_OTHER);

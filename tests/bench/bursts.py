@@ -3,7 +3,7 @@
 import contextlib
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from statistics import median
@@ -107,13 +107,22 @@ def _time_to(seen: Sightings, name: str, act: Callable[[], object]) -> float:
     return wait_for(lambda: seen.at.get(name.encode()), name, 600) - began
 
 
-def _end_driver(api: Api, completed: Sightings, name: str) -> float:
+def _end_driver(api: Api, completed: Sightings, name: str) -> tuple[float, float]:
+    """Until the final status, and how much of that the pod's own status write took."""
     container = {"name": "spark-kubernetes-driver", "image": "spark"}
     status = {
         "phase": "Succeeded",
         "containerStatuses": [container_status(container, terminated(0))],
     }
-    return _time_to(completed, name, lambda: api.patch_status("Pod", f"{name}-driver", status))
+    began = time.monotonic()
+    api.patch_status("Pod", f"{name}-driver", status)
+    written = time.monotonic()
+    return wait_for(lambda: completed.at.get(name.encode()), name, 600) - began, written - began
+
+
+def _p99(values: Iterable[float]) -> float:
+    ordered = sorted(values)
+    return ordered[round(0.99 * (len(ordered) - 1))]
 
 
 def _bare_pod(api: Api, name: str) -> Object:
@@ -137,17 +146,19 @@ def latencies(
                 wait_until_working(api, f"idle-{number}")
         timed(cluster, during, floor(cluster, creations(api, during, "ending")))
         with contextlib.closing(Sightings(api, KIND, b'"state":"COMPLETED"')) as completed:
-            idle = [_end_driver(api, completed, f"idle-{number}") for number in range(samples)]
+            idle = [_end_driver(api, completed, f"idle-{number}")[0] for number in range(samples)]
             burst = pool.submit(timed, cluster, count, floor(cluster, creations(api, count)))
-            ends: list[Future[float]] = []
+            ends: list[Future[tuple[float, float]]] = []
             while len(ends) < during and not burst.done():
                 time.sleep(0.1 * count / 1000)
                 ends.append(pool.submit(_end_driver, api, completed, f"ending-{len(ends)}"))
-            busy = sorted(end.result() for end in ends)
+            busy = [end.result() for end in ends]
             burst.result()
     return {
         "bare_pod": median(bare),
         "to_driver": median(whole),
         "end_idle": median(idle),
-        "end_busy_p99": busy[int(0.99 * (len(busy) - 1) + 0.5)],
+        "end_busy": median(whole for whole, _ in busy),
+        "end_busy_p99": _p99(whole for whole, _ in busy),
+        "one_write_p99": _p99(write for _, write in busy),
     }

@@ -150,7 +150,8 @@ class Benchmark:
             ms["end_busy_p99"] / ms["end_idle"],
             20,
             False,
-            f"{ms['end_busy_p99']:.0f} and {ms['end_idle']:.1f} ms",
+            f"{ms['end_busy_p99']:.0f} and {ms['end_idle']:.1f} ms; the median in the burst "
+            f"{ms['end_busy']:.0f} ms; p99 of one bare write then {ms['one_write_p99']:.0f} ms",
         )
 
     def growth(self) -> Iterator[Figure]:

@@ -198,7 +198,9 @@ def test_many_due_at_once_with_a_kill_halfway(start_operator, api, audit, count)
         lambda: time.sleep(0.2) or all("lastRunName" in item["status"] for item in api.list(KIND)),
         timeout=240,
     )
-    assert Counter(write.body["metadata"]["labels"][LABEL] for write in made()) == Counter(names)
+    found = api.list("SparkApplication")
+    assert Counter(run["metadata"]["labels"][LABEL] for run in found) == Counter(names)
+    assert not audit.writes(verb="delete", user="piezo")
 
 
 @pytest.mark.spark

@@ -1,4 +1,5 @@
 /* What arrives from the API server and from the bus. */
+#include "common/base/quick_parse.h"
 #include "common/kube/splitter.h"
 #include "common/spark/cut.h"
 #include "proto/message.h"
@@ -60,6 +61,11 @@ void fuzz_stream(raw_t input)
     split_list(input, input.size, &whole);
     split_list(input, 3, &chunked);
     assert(!valid || str_eq(buf_str(&whole), buf_str(&chunked)));
+
+    /* Our quick reading and writing agree with jansson's. */
+    AUTO_STR dumped = jx_dump(valid);
+    json_auto_t *again = quick_parse(raw_of_str(dumped), 4096);
+    assert(!valid || json_equal(valid, again));
 
     static const store_handler_t handler = {ignore_change, ignore_move, ignore_pod, parse_deleted};
     AUTO(store) *store = store_new(NULL, &handler);

@@ -48,6 +48,10 @@ def _time(request: Request, field: str = "stageTimestamp") -> float:
     return datetime.fromisoformat(request.entry[field]).timestamp()
 
 
+def _leads(old: str, new: str) -> bool:
+    return new in (old, "INVALIDATING") or new in LEGAL.get(old, ())
+
+
 def _driver_of(write: Request) -> Driver | None:
     """From the creation of its conf ConfigMap, or else from the kubelet starting it."""
     body = write.body or {}
@@ -71,12 +75,17 @@ class Judge:
         self._outages = outages
         self._states: dict[str, list[tuple[int, float, str]]] = defaultdict(list)
         self._deleted: dict[str, list[tuple[float, str | None]]] = defaultdict(list)
+        # The server logs a timeout when its client dies, and may have made the write all the same.
+        self._doubtful: dict[str, list[tuple[int, str]]] = defaultdict(list)
         self._runs = Counter[tuple[str, str]]()
         found: dict[str, Driver] = {}
         for write in writes:
             if write.verb == "delete" and write.resource == "pods":
                 uid = (write.body or {}).get("preconditions", {}).get("uid")
                 self._deleted[write.name].append((_time(write, "requestReceivedTimestamp"), uid))
+            elif write.code >= 500 and write.body and write.resource == "sparkapplications/status":
+                version = int(write.body["metadata"]["resourceVersion"])
+                self._doubtful[write.name].append((version, state_of(write.body)))
             elif write.code // 100 == 2 and write.body:
                 self._note(write, write.body)
                 if driver := _driver_of(write):
@@ -158,8 +167,12 @@ class Judge:
 
     def _transitions(self) -> Iterator[str]:
         for app, states in self._states.items():
-            for (_, since, old), (_, at, new) in pairwise([(0, 0.0, ""), *sorted(states)]):
-                legal = new in (old, "INVALIDATING") or new in LEGAL.get(old, ())
+            for (first, since, old), (last, at, new) in pairwise([(0, 0.0, ""), *sorted(states)]):
+                possible = {old}
+                for version, state in sorted(self._doubtful[app]):
+                    if first < version < last and any(_leads(each, state) for each in possible):
+                        possible.add(state)
+                legal = any(_leads(each, new) for each in possible)
                 if not legal and not self._outage_between(since or at - 60, at):
                     yield f"{app} went from {old!r} to {new!r}"
 

@@ -1,10 +1,10 @@
 /* The webhook's decisions that need no server. */
+#include "common/base/quick_parse.h"
 #include "common/base/text.h"
 #include "common/spark/submission_id.h"
 #include "common/spark/validate_connect.h"
 #include "tests/unit/unit.h"
 #include "webhook/lookup.h"
-#include "webhook/quick_parse.h"
 #include "webhook/quota.h"
 #include "webhook/selector.h"
 #include "webhook/site.h"

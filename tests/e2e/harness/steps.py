@@ -73,7 +73,9 @@ def assert_one_driver_each(api: Api, audit: AuditLog, count: int) -> None:
         status["submissionID"] for status in statuses
     )
     made = audit.writes(verb="create", resource="pods", namespace=api.namespace or "", code=201)
-    assert len(made) == count, Counter(write.name for write in made).most_common(3)
+    # A write whose client died is logged as a timeout, though it may have happened.
+    assert max(Counter(write.name for write in made).values(), default=1) == 1
+    assert not audit.writes(verb="delete", resource="pods", namespace=api.namespace or "")
     existing = {config["metadata"]["name"] for config in api.list("ConfigMap")}
     mounted = {
         v["configMap"]["name"]

@@ -1,4 +1,4 @@
-#include "webhook/quick_parse.h"
+#include "common/base/quick_parse.h"
 
 #include <string.h>
 
