@@ -41,7 +41,7 @@ def main() -> int:
 
     build_or_exit()
     subject = Subject(options.operator_command, options.crds, chart_flags() + options.flag)
-    benchmark = Benchmark(subject, options.applications, options.size, options.repeats)
+    benchmark = Benchmark(subject, parts, options.applications, options.size, options.repeats)
     options.output.mkdir(parents=True, exist_ok=True)
     figures = []
     for part in parts:

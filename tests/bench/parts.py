@@ -1,6 +1,7 @@
 """The parts of the benchmark. Each measures in one run what it compares, and takes medians."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from statistics import median
@@ -9,10 +10,15 @@ from tests.bench import bursts, jvm, scale, webhook_reviews
 from tests.bench.report import Figure
 from tests.bench.rig import Subject
 
+FLOOR, HOOKED = "The floor: a bare client", "Piezo with its webhooks"
+
 
 class Benchmark:
-    def __init__(self, subject: Subject, applications: int, at_size: int, repeats: int) -> None:
+    def __init__(
+        self, subject: Subject, parts: list[str], applications: int, at_size: int, repeats: int
+    ) -> None:
         self.subject, self.count, self.size = subject, applications, at_size
+        self.parts = parts
         self.repeats = range(repeats)
         self.rates: dict[str, float] = {}
         self.label = "The operator" if subject.command else "Piezo"
@@ -33,28 +39,38 @@ class Benchmark:
         return bursts.record(self.subject)
 
     @cached_property
-    def ours(self) -> list[bursts.Burst]:
-        found = [
-            self._shown(self.label, bursts.of_operator(self.subject, self.count))
-            for _ in self.repeats
-        ]
-        self.rates[self.label] = median(burst.rate for burst in found)
+    def best_concurrency(self) -> int:
+        """Of the floor, in smaller bursts."""
+        return max((8, 16, 32), key=lambda each: self._floor(self.count // 4, each).rate)
+
+    def _floor(self, count: int, concurrency: int) -> bursts.Burst:
+        burst = bursts.of_floor(self.subject, self.recording, count, concurrency)
+        return self._shown(f"the floor, {count} at {concurrency} at once", burst)
+
+    @cached_property
+    def rounds(self) -> dict[str, list[bursts.Burst]]:
+        """The bursts that are compared take turns, so that a drift in the machine hits all."""
+        found: dict[str, list[bursts.Burst]] = defaultdict(list)
+        for _ in self.repeats:
+            if "burst" in self.parts:
+                found[FLOOR].append(self._floor(self.count, self.best_concurrency))
+            for label in (self.label, HOOKED) if "hooks" in self.parts else (self.label,):
+                burst = bursts.of_operator(self.subject, self.count, hooks=label == HOOKED)
+                found[label].append(self._shown(label, burst))
+        for label, each in found.items():
+            self.rates[label] = median(burst.rate for burst in each)
         return found
+
+    @property
+    def ours(self) -> list[bursts.Burst]:
+        return self.rounds[self.label]
 
     @property
     def rate(self) -> float:
         return median(burst.rate for burst in self.ours)
 
     def burst(self) -> Iterator[Figure]:
-        def floor(concurrency: int) -> float:
-            burst = bursts.of_floor(self.subject, self.recording, self.count, concurrency)
-            return self._shown(f"the floor, {concurrency} at once", burst).rate
-
-        trials = {concurrency: floor(concurrency) for concurrency in (16, 32, 64)}
-        best = max(trials, key=trials.__getitem__)
-        least = self.rates["The floor: a bare client"] = median(
-            [trials[best], *(floor(best) for _ in self.repeats[1:])]
-        )
+        least, best = median(burst.rate for burst in self.rounds[FLOOR]), self.best_concurrency
         yield Figure(
             "Burst rate, of the floor's",
             self.rate / least,
@@ -76,11 +92,7 @@ class Benchmark:
         )
 
     def hooks(self) -> Iterator[Figure]:
-        found = (
-            self._shown("with webhooks", bursts.of_operator(self.subject, self.count, hooks=True))
-            for _ in self.repeats
-        )
-        hooked = self.rates["Piezo with its webhooks"] = median(burst.rate for burst in found)
+        hooked = median(burst.rate for burst in self.rounds[HOOKED])
         yield Figure(
             "Burst rate with webhooks, of that without",
             hooked / self.rate,
