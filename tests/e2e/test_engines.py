@@ -8,7 +8,14 @@ from pathlib import Path
 import pytest
 
 from harness import wait_for
-from tests.cluster.processes import command_line, is_alive, process_tree
+from tests.cluster.processes import (
+    children_of,
+    command_line,
+    is_alive,
+    kill_group,
+    process_tree,
+    spawn,
+)
 
 JVM = {"annotations": {"piezo/submit-engine": "spark-submit"}}
 ARGUMENTS = ["", "two words", "--conf", "'\"\\", "a\nb", "żółć 🙂", "$HOME", "*"]
@@ -66,6 +73,17 @@ def stuck_spark(tmp_path):
     program.write_text(f"#!/bin/sh\nsleep 600 &\necho $$ $! > {tmp_path}/pids\nwait\n")
     program.chmod(0o755)
     return {"SPARK_HOME": str(tmp_path), "PATH": os.defpath}
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A folder on a file system of 1 MiB, which is mounted in a sandbox and reached through it."""
+    (folder := tmp_path / "disk").mkdir()
+    mounts = ["--dev-bind", "/", "/", "--size", str(1 << 20), "--tmpfs", folder]
+    sandbox = spawn(["bwrap", *mounts, "sleep", "600"], tmp_path / "bwrap.log")
+    [pid] = wait_for(lambda: [p for p in children_of(sandbox.pid) if command_line(p)[0] == "sleep"])
+    yield Path(f"/proc/{pid}/root{folder}")
+    kill_group(sandbox)
 
 
 def stuck_pids(tmp_path):
@@ -238,6 +256,22 @@ def test_a_stuck_spark_submit_is_killed_whole_and_delays_no_native_job(
     assert "--submit-timeout" in app["status"]["applicationState"]["errorMessage"]
     wait_for(lambda: not any(map(is_alive, pids)), "the process group to end")
     assert not run_folders(operator)
+
+
+def test_a_full_disk_only_delays_spark_submit(
+    start_operator, apps, pods, stuck_spark, small_disk, tmp_path
+):
+    filler = small_disk / "filler"
+    filler.write_bytes(bytes(1 << 20))
+    operator = start_operator(env=stuck_spark | {"TMPDIR": str(small_disk)})
+    apps.create("waits", JVM)
+    operator.wait_for_log("No space left on device")
+    submitted_driver(apps, pods, "native")
+    wait_for(lambda: list(small_disk.iterdir()) == [filler], "the half-made folder to go")
+    filler.unlink()
+    assert all(map(is_alive, stuck_pids(tmp_path)))
+    assert apps.history("waits") == [""]
+    operator.crash()
 
 
 @pytest.mark.spark

@@ -205,9 +205,10 @@ def test_a_relist_finds_what_the_watch_missed(start_operator, proxy, apps, pods,
     assert operator.metrics().value("piezo_watch_resyncs_total", resource="pods") >= 2
 
 
-def test_one_namespace_does_not_hold_up_another(start_operator, new_namespace, api, audit):
+@pytest.mark.parametrize("count", [200, pytest.param(5000, marks=pytest.mark.full)])
+def test_one_namespace_does_not_hold_up_another(start_operator, new_namespace, api, audit, count):
     other = new_namespace()
-    burst(api, 200)
+    burst(api, count)
     other.create(application("lone"))
     start_operator(f"--namespaces={api.namespace},{other.namespace}", "--kube-api-max-in-flight=4")
     wait_for(lambda: audit.writes(verb="create", resource="pods", namespace=other.namespace))

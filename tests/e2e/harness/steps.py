@@ -15,6 +15,10 @@ from tests.cluster.waiting import wait_for
 ID = "sparkoperator.k8s.io/submission-id"
 
 
+def on_failure(**policy: int | None) -> Object:
+    return {"type": "OnFailure", **policy}
+
+
 def start(apps: Applications, pods: Pods, name: str = "pi", **spec: Any) -> Object:
     """Creates an application, brings it to RUNNING, and returns its driver."""
     apps.create(name, **spec)
