@@ -15,6 +15,10 @@ pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(zmq REQUIRED IMPORTED_TARGET libczmq libzmq)
+# CMake reads an -isystem in libzmq's flags one way at first and another way from its cache, which
+# would rebuild half the tree on the second configuration. It is for libzmq's own Kerberos headers.
+set_target_properties(PkgConfig::zmq PROPERTIES INTERFACE_COMPILE_OPTIONS ""
+                      INTERFACE_INCLUDE_DIRECTORIES "$CACHE{zmq_INCLUDE_DIRS}")
 pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl)
 pkg_check_modules(event REQUIRED IMPORTED_TARGET libevent_core)
 pkg_check_modules(evhttp REQUIRED IMPORTED_TARGET libevent_extra libevent_openssl)
