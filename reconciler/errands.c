@@ -149,9 +149,11 @@ static void on_pod_written(void *arg, const kube_reply_t *reply)
     if (reply->status == 404 || replaced) {
         held->pod.deleting = true;
         store_pod_gone(store, held);
+    } else if (kube_ok(reply) && patched) {
+        held->pod.patched = true;
     } else if (kube_ok(reply)) {
-        held->pod.deleting |= !patched;
-        held->pod.patched |= patched;
+        held->deleted = held->pod.deleting = true;
+        held->pod.half_deleted = false;
     } else if (reply->status != 409 || str_eq(held->pod.version, errand->version)) {
         /* Many can fail in one pass, and that is one failure. */
         if (clock_steady() >= record->memory.action_backoff.until)

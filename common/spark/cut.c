@@ -21,6 +21,8 @@ enum {
     LABELS,
     ANNOTATIONS,
     OWNERS,
+    GRACE,
+    FINALIZERS,
     META
 };
 
@@ -33,7 +35,9 @@ static const char *const metadata_keys[META + 1] = {"name",
                                                     "generation",
                                                     "labels",
                                                     "annotations",
-                                                    "ownerReferences"};
+                                                    "ownerReferences",
+                                                    "deletionGracePeriodSeconds",
+                                                    "finalizers"};
 
 static const raw_t yes = {"true", 4};
 
@@ -87,6 +91,8 @@ static void put_identity(buf_t *out, const raw_t *metadata)
         raw_put(out, metadata_keys[i], metadata[i]);
     if (metadata[DELETED].size)
         raw_put(out, "deleting", yes);
+    if (metadata[DELETED].size && raw_int(metadata[GRACE], 0) == 0 && !metadata[FINALIZERS].size)
+        raw_put(out, "halfDeleted", yes);
     raw_t reference, owner[4];
     for (raw_cursor_t at = raw_enter(metadata[OWNERS], '['); raw_next_item(&at, &reference);) {
         raw_pick(reference, RAW_KEYS("apiVersion", "kind", "name", "uid"), owner);

@@ -20,18 +20,40 @@ enum {
     STARTED,
     READY,
     DELETING,
+    HALF_DELETED,
     STOPPING,
     IP,
     EXIT_REASON,
     FIRST_DETAIL,
 };
 
-static const char *const keys[] = {
-    "name",           "uid",   "resourceVersion", "ownerUID",   "submission",  "sparkAppID",
-    "role",           "phase", "exitCode",        "startedAt",  "ready",       "deleting",
-    "stopping",       "ip",    "exitReason",      "reason",     "message",     "waiting",
-    "waitingMessage", "image", "unschedulable",   "disruption", "memoryLimit", "digest",
-    "labels",         NULL};
+static const char *const keys[] = {"name",
+                                   "uid",
+                                   "resourceVersion",
+                                   "ownerUID",
+                                   "submission",
+                                   "sparkAppID",
+                                   "role",
+                                   "phase",
+                                   "exitCode",
+                                   "startedAt",
+                                   "ready",
+                                   "deleting",
+                                   "halfDeleted",
+                                   "stopping",
+                                   "ip",
+                                   "exitReason",
+                                   "reason",
+                                   "message",
+                                   "waiting",
+                                   "waitingMessage",
+                                   "image",
+                                   "unschedulable",
+                                   "disruption",
+                                   "memoryLimit",
+                                   "digest",
+                                   "labels",
+                                   NULL};
 
 static uint8_t index_of(raw_t value, const char *const *names, size_t count)
 {
@@ -71,6 +93,7 @@ void pod_read(pod_t *self, raw_t summary)
         .exited = values[EXIT_CODE].size > 0,
         .ready = raw_true(values[READY]),
         .deleting = raw_true(values[DELETING]),
+        .half_deleted = raw_true(values[HALF_DELETED]),
         .patched = raw_true(values[STOPPING]),
     };
     if (!self->name)

@@ -32,6 +32,8 @@ typedef struct {
     bool exited; /* Spark's container has, whatever the others do. */
     bool ready;
     bool deleting;
+    /* The API server deletes a pod in two writes, and does not retry the second if etcd fails. */
+    bool half_deleted;
     bool patched; /* By us; a driver's sidecars were told to stop. */
     bool gone;    /* It is kept for its last state. */
 } pod_t;

@@ -2,6 +2,7 @@
 
 from harness import wait_for
 from harness.steps import ID, settle, start
+from tests.cluster.api import ApiError
 
 
 def test_an_edit_waits_for_a_slow_driver_and_takes_its_executors(
@@ -21,6 +22,39 @@ def test_an_edit_waits_for_a_slow_driver_and_takes_its_executors(
     assert apps.history()[-3:] == ["INVALIDATING", "PENDING_RERUN", "SUBMITTED"]
     assert (status["submissionAttempts"], status["executionAttempts"]) == (1, 1)
     events.wait_for("pi", "SparkApplicationSpecUpdateProcessed")
+
+
+def test_a_deletion_that_the_server_left_half_done_is_finished(operator, apps, pods, api):
+    """The server marks a pod, and then removes it. A policy fails the second write, as etcd can."""
+    head = {"apiVersion": "admissionregistration.k8s.io/v1", "metadata": {"name": api.namespace}}
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"]}
+    policy = {
+        "matchConstraints": {
+            "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": api.namespace}},
+            "resourceRules": [rule | {"operations": ["DELETE"]}],
+        },
+        "validations": [
+            {"expression": "!request.dryRun && !has(oldObject.metadata.deletionTimestamp)"}
+        ],
+    }
+    binding = {"policyName": api.namespace, "validationActions": ["Deny"]}
+    api.create(head | {"kind": "ValidatingAdmissionPolicy", "spec": policy})
+    api.create(head | {"kind": "ValidatingAdmissionPolicyBinding", "spec": binding})
+    old = start(apps, pods)
+
+    def in_force():
+        try:
+            api.delete("Pod", "pi-driver", dryRun=["All"])
+        except ApiError:
+            return True
+
+    wait_for(in_force)
+    apps.edit(arguments=["7"])
+    operator.wait_for_log("cannot delete a pod")
+    assert api.get("Pod", "pi-driver")["metadata"]["deletionGracePeriodSeconds"] == 0
+    operator.restart()
+    api.delete("ValidatingAdmissionPolicyBinding", api.namespace)
+    pods.wait_for_driver(replacing=old)
 
 
 def drivers_of_latest(pods, apps, last_argument):

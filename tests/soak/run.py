@@ -66,6 +66,13 @@ def _at_rest(api: Api, stories: list[Story]) -> tuple[bool, dict[str, Object], l
     return quiet, apps, pods
 
 
+def _collect_half_deleted(api: Api, apps: dict[str, Object], pods: list[Object]) -> None:
+    """As a kubelet would, if etcd stopped while the garbage collector was deleting an orphan."""
+    for metadata in (pod["metadata"] for pod in pods):
+        if "deletionTimestamp" in metadata and metadata["labels"][APP] not in apps:
+            api.delete("Pod", metadata["name"])
+
+
 def _leftovers(api: Api) -> list[str]:
     """What has no owner, or one that is gone."""
     brief = {"Accept": "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"}
@@ -130,6 +137,7 @@ def soak(
             faults.revive()
             told = not world.unfinished
             quiet, apps, pods = _at_rest(api, stories)
+            _collect_half_deleted(api, apps, pods)
             if (told and quiet) or time.monotonic() > deadline:
                 break
             time.sleep(0.5 + size.applications / 200)
