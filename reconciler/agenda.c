@@ -9,6 +9,11 @@
 #define ROUNDS 8
 /* Jobs wait rather than let their events pile up further. */
 #define EVENT_BACKLOG 2000
+/* Calls for companions that may be pending, in times --kube-api-max-in-flight. Jobs stop well
+ * before passes do, so that a burst of submissions does not hold up the status of those under way.
+ */
+#define COMPANIONS_FOR_JOBS 1
+#define COMPANIONS_FOR_PASSES 4
 
 struct agenda {
     reconciler_t *reconciler;
@@ -17,18 +22,25 @@ struct agenda {
     int passes; /* Since the lanes last had their turn. */
 };
 
+static bool is_below(const agenda_t *self, kube_lane_t lane, int64_t times)
+{
+    return kube_pending(self->reconciler->kube, lane) / times <
+           self->reconciler->settings->kube_api_in_flight;
+}
+
 static bool has_room(const agenda_t *self)
 {
-    return kube_pending(self->reconciler->kube, KUBE_NORMAL) <
-           self->reconciler->settings->kube_api_in_flight;
+    return is_below(self, KUBE_NORMAL, 1) && is_below(self, KUBE_SLOW, COMPANIONS_FOR_PASSES);
 }
 
 static bool serve_lanes(agenda_t *self)
 {
     reconciler_t *reconciler = self->reconciler;
     bool served = false;
+    bool due = self->passes >= PASSES_PER_JOB || is_below(self, KUBE_SLOW, COMPANIONS_FOR_JOBS);
     self->passes = 0;
-    if (reconciler->draining || kube_pending(reconciler->kube, KUBE_BACKGROUND) > EVENT_BACKLOG)
+    if (!due || reconciler->draining ||
+        kube_pending(reconciler->kube, KUBE_BACKGROUND) > EVENT_BACKLOG)
         return false;
     for (int lane = 0; lane < LANES; lane++) {
         bool free_place =

@@ -19,7 +19,8 @@ static void send_about(held_companion_t *held, const char *method, const json_t 
     const char *name = str_eq(method, "POST") ? NULL : held->companion.name;
     AUTO_STR path = kube_path(held->companion.kind, record->namespace, name);
     kube_send(record->reconciler->kube,
-              &(kube_request_t){method, path, body, .fn = fn, .arg = held}, &held->call);
+              &(kube_request_t){method, path, body, .lane = KUBE_SLOW, .fn = fn, .arg = held},
+              &held->call);
 }
 
 static void settle(held_companion_t *held)

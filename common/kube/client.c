@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/queue.h>
 
-#define LANES 3
+#define LANES 4
 #define MAX_TRIES 10
 
 struct kube_call {
@@ -121,6 +121,12 @@ static char *describe_failure(const kube_t *self, const transfer_end_t *end, raw
     return message;
 }
 
+static bool is_crash_point(const kube_call_t *call)
+{
+    kube_lane_t lane = call->request.lane;
+    return (lane == KUBE_NORMAL || lane == KUBE_SLOW) && !str_eq(call->method, "GET");
+}
+
 static void on_end(void *arg, const transfer_end_t *end)
 {
     kube_call_t *call = arg;
@@ -128,7 +134,7 @@ static void on_end(void *arg, const transfer_end_t *end)
     double seconds = call->request.on_data ? -1 : (double)(clock_steady() - call->started) / 1000;
     if (self->limits.observe)
         self->limits.observe(call->method, end->status, seconds);
-    if (call->request.lane == KUBE_NORMAL && !str_eq(call->method, "GET"))
+    if (is_crash_point(call))
         fault_point("after", call->method, call->path);
     int64_t delay = retry_delay(call, end);
     if (delay >= 0) {
@@ -160,7 +166,7 @@ static void begin(kube_call_t *call)
         conclude(call, &(kube_reply_t){0, {"", 0}, "not sent: its deadline has passed"});
         return;
     }
-    if (guarded && request->lane == KUBE_NORMAL)
+    if (is_crash_point(call))
         fault_point("before", call->method, call->path);
     call->tries++;
     move_to(call, &self->begun);
@@ -189,9 +195,10 @@ static bool within_rate(kube_t *self)
 
 static void pump(void *arg)
 {
-    static const kube_lane_t order[] = {KUBE_URGENT, KUBE_NORMAL, KUBE_BACKGROUND};
+    static const kube_lane_t order[] = {KUBE_URGENT, KUBE_NORMAL, KUBE_SLOW, KUBE_BACKGROUND};
     kube_t *self = arg;
     const int64_t places[LANES] = {[KUBE_NORMAL] = self->limits.in_flight,
+                                   [KUBE_SLOW] = max64(self->limits.in_flight / 2, 1),
                                    [KUBE_BACKGROUND] = max64(self->limits.in_flight / 4, 1),
                                    [KUBE_URGENT] = INT64_MAX};
     for (size_t i = 0; i < LANES; i++) {

@@ -21,6 +21,8 @@ typedef void kube_reply_fn(void *arg, const kube_reply_t *reply);
 
 typedef enum {
     KUBE_NORMAL,
+    KUBE_SLOW, /* Has places of its own, for writes such as a Service's, which allocates an address.
+                */
     KUBE_BACKGROUND, /* Has a few places of its own, so it neither delays others nor starves. */
     KUBE_URGENT,     /* Knows no cap and no write deadline: watches, and the Lease. */
 } kube_lane_t;

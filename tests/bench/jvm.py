@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import application, spark_home
-from tests.bench.rig import Subject, wait_until_working
+from tests.bench.rig import Subject, wait_until_quiet, wait_until_working
 from tests.cluster.processes import process_tree, stat_fields
 
 
@@ -58,6 +58,7 @@ def engine_cpu(subject: Subject, count: int) -> list[float]:
         subject.running(cluster, "--submit-engine=spark-submit", spark="4.0") as pid,
     ):
         wait_until_working(cluster.api)
+        wait_until_quiet(pid)
         for number in range(count):
             before = with_children(pid)
             wait_until_working(cluster.api, f"app-{number}")

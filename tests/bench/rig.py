@@ -110,6 +110,15 @@ def wait_until_working(api: Api, name: str = "warm-up") -> None:
     wait_for(lambda: state_of(api.get(KIND, name)) == "SUBMITTED", f"{name} to be SUBMITTED", 600)
 
 
+def wait_until_quiet(pid: int) -> None:
+    def quiet() -> bool:
+        before = tree_cpu(pid)
+        time.sleep(1.5)
+        return abs(tree_cpu(pid) - before) < 0.02
+
+    wait_for(quiet, "the operator to fall idle", 1800)
+
+
 def write_line(method: str, path: str, body: Object) -> str:
     return f"{method} {path} {json.dumps(body, separators=(',', ':'))}\n"
 

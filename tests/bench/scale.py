@@ -16,6 +16,7 @@ from tests.bench.rig import (
     floor,
     pss_megabytes,
     tree_cpu,
+    wait_until_quiet,
     wait_until_working,
     write_line,
 )
@@ -65,15 +66,6 @@ def _drivers(api: Api) -> Iterator[Object]:
             return
 
 
-def _wait_until_quiet(pid: int) -> None:
-    def quiet() -> bool:
-        before = tree_cpu(pid)
-        time.sleep(1.5)
-        return tree_cpu(pid) - before < 0.02
-
-    wait_for(quiet, "the operator to fall idle", 1800)
-
-
 @contextlib.contextmanager
 def _peak_memory(pid: int) -> Iterator[list[float]]:
     samples: list[float] = []
@@ -114,7 +106,7 @@ def _populate(
         say(f"{count} applications; making their executors")
         pods = (_executor(driver, number) for driver in _drivers(api) for number in range(1, 5))
         floor(cluster, (write_line("POST", api.path("Pod"), pod) for pod in pods))()
-        _wait_until_quiet(pid)
+        wait_until_quiet(pid)
 
 
 def at_size(
@@ -137,7 +129,7 @@ def at_size(
             with subject.running(cluster) as pid, _peak_memory(pid) as samples:
                 wait_until_working(cluster.api, f"probe-{repeat}")
                 figures["start_s"].append(time.monotonic() - began)
-                _wait_until_quiet(pid)
+                wait_until_quiet(pid)
             figures["peak_mb"].append(max(samples))
             say(
                 f"restart {repeat + 1}: "

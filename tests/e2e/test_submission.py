@@ -224,6 +224,20 @@ def test_a_hot_retry_loop_does_not_starve_new_work(start_operator, proxy, new_na
     apps.wait_for_state("pi", "SUBMITTED")
 
 
+def test_slow_services_do_not_hold_up_a_verdict(start_operator, proxy, api, apps, pods):
+    operator = start_operator("--kube-api-max-in-flight=2", kubeconfig=proxy.kubeconfig)
+    driver = start(apps, pods)
+    burst(api, 2, "slow")
+    wait_for(lambda: len(api.list("Service")) == 6)
+    stalled = proxy.fail("POST", "/services", Fault(delay=600), times=2)
+    for number in range(2):
+        api.delete("Service", f"slow-{number}-ui-svc")
+    wait_for(lambda: stalled)
+    pods.exit(driver, 0)
+    apps.wait_for_state("pi", "COMPLETED", timeout=15)
+    operator.crash()
+
+
 def test_a_rate_limit_is_obeyed_with_a_warning(start_operator, api, audit):
     operator = start_operator("--kube-api-qps=20", "--kube-api-burst=2")
     burst(api, 5)

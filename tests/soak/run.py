@@ -4,11 +4,13 @@ import contextlib
 import itertools
 import json
 import random
+import re
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness import ControlPlane, Operator, Proxy, state_of
+from harness.operator import http_get
 from harness.steps import ID
 from tests.cluster.api import Api, Object
 from tests.soak.faults import Faults
@@ -64,6 +66,12 @@ def _at_rest(api: Api, stories: list[Story]) -> tuple[bool, dict[str, Object], l
         belongs(pod["metadata"]["labels"]) for pod in pods
     )
     return quiet, apps, pods
+
+
+def _has_queue(operator: Operator) -> bool:
+    """Only to spare the API server lists of a cluster that is plainly still at work."""
+    metrics = http_get(operator.metrics_port, "/metrics")[1]
+    return bool(re.search(r"^piezo_queue_depth\S+ [1-9]", metrics, re.M))
 
 
 def _collect_half_deleted(api: Api, apps: dict[str, Object], pods: list[Object]) -> None:
@@ -136,6 +144,9 @@ def soak(
         while True:
             faults.revive()
             told = not world.unfinished
+            if time.monotonic() < deadline and (not told or _has_queue(operator)):
+                time.sleep(1)
+                continue
             quiet, apps, pods = _at_rest(api, stories)
             _collect_half_deleted(api, apps, pods)
             if (told and quiet) or time.monotonic() > deadline:
