@@ -21,6 +21,8 @@ add_compile_options(-Wall -Wextra -Werror -Wshadow -Wformat=2 -Wno-format-nonlit
                     -Wno-missing-field-initializers -fstack-protector-strong
                     -fstack-clash-protection -ffunction-sections -fdata-sections
                     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+# clang 14 takes a variable that is there only for its cleanup for an unused one.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-unused-variable>)
 add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack,--as-needed,--gc-sections)
 
 if(PIEZO_SANITIZE)

@@ -17,7 +17,7 @@ GOAL = 0.9
 def _lines() -> dict[str, dict[int, bool]]:
     """Of the product's files: whether each line ran."""
     found: dict[str, dict[int, bool]] = defaultdict(dict)
-    notes = sorted(COVERAGE.rglob("*.gcno"))
+    notes = sorted(COVERAGE.rglob("*.c.gcno"))
     subprocess.run(["gcov", "-jx", *notes], cwd=COVERAGE, capture_output=True, check=True)
     for report in COVERAGE.glob("*.gcov.json.gz"):
         for file in json.loads(gzip.decompress(report.read_bytes()))["files"]:

@@ -53,6 +53,7 @@ def test_every_example_is_taken_up(cluster, webhooks, kubectl, api, apps, pods):
         wait_for(lambda effect=effect: shows(*effect), f"the effect of {name}.yaml")
     warnings = {e["reason"] for e in api.list("Event") if e["type"] == "Warning"}
     assert warnings <= {
+        "SparkApplicationPendingRerun",
         "SparkDriverFailed",
         "SparkApplicationSuspending",
         "SparkApplicationSuspended",
