@@ -9,6 +9,10 @@
 
 /* A child that lived this long did not die of its start. */
 #define STABLE_MS (2 * SECOND_MS)
+/* JSON trees come and go by the hundred nodes, and a thread's cache holds only 7 blocks of a size.
+ * But each step of the count costs up to 34 KB a thread for good: free fills the cache in all 64
+ * sizes, and calloc and realloc never take from it. Fast bins would only be merged again. */
+#define MALLOC_TUNABLES "glibc.malloc.tcache_count=32:glibc.malloc.mxfast=0"
 
 static metric_t restarts = {"piezo_child_restarts_total", METRIC_COUNTER,
                             "Child processes that died or hung, and were started again."};
@@ -49,9 +53,8 @@ static void start(void *arg)
     err_t err;
     bool first = self->started == 0;
     self->started = self->last_beat = self->idle_since = clock_steady();
-    /* JSON trees come and go by the hundred nodes, and glibc keeps only 7 of a size at hand. */
-    json_auto_t *env = json_pack("{s:s}", "GLIBC_TUNABLES",
-                                 str_or(getenv("GLIBC_TUNABLES"), "glibc.malloc.tcache_count=512"));
+    json_auto_t *env =
+        json_pack("{s:s}", "GLIBC_TUNABLES", str_or(getenv("GLIBC_TUNABLES"), MALLOC_TUNABLES));
     self->child = child_start(&(child_spec_t){self->argv, env}, on_end, self, &err);
     if (self->child) {
         alarm_set(self->watchdog, self->hang_timeout);
