@@ -147,13 +147,12 @@ static void on_pod_written(void *arg, const kube_reply_t *reply)
     if (!held)
         return;
     if (reply->status == 404 || replaced) {
-        held->pod.deleting = true;
+        held->pod.deletion = DELETION_SETTLED;
         store_pod_gone(store, held);
     } else if (kube_ok(reply) && patched) {
         held->pod.patched = true;
     } else if (kube_ok(reply)) {
-        held->deleted = held->pod.deleting = true;
-        held->pod.half_deleted = false;
+        held->pod.deletion = DELETION_SETTLED;
     } else if (reply->status != 409 || str_eq(held->pod.version, errand->version)) {
         /* Many can fail in one pass, and that is one failure. */
         if (clock_steady() >= record->memory.action_backoff.until)

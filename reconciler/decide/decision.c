@@ -66,7 +66,7 @@ void decision_act(decision_t *self, action_t action)
 
 void decision_delete_pod(decision_t *self, const pod_t *pod, action_type_t how)
 {
-    if (pod_is_live(pod) || (pod->half_deleted && !pod->gone))
+    if (pod_is_live(pod) || (pod->deletion == DELETION_HALF_DONE && !pod->gone))
         decision_act(self, (action_t){how, pod->name, pod->uid, pod->version});
 }
 

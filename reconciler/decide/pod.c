@@ -92,8 +92,9 @@ void pod_read(pod_t *self, raw_t summary)
         .phase = index_of(values[PHASE], phases, COUNT_OF(phases)),
         .exited = values[EXIT_CODE].size > 0,
         .ready = raw_true(values[READY]),
-        .deleting = raw_true(values[DELETING]),
-        .half_deleted = raw_true(values[HALF_DELETED]),
+        .deletion = raw_true(values[HALF_DELETED]) ? DELETION_HALF_DONE
+                    : raw_true(values[DELETING])   ? DELETION_BEGUN
+                                                   : DELETION_NONE,
         .patched = raw_true(values[STOPPING]),
     };
     if (!self->name)
@@ -131,7 +132,7 @@ bool pod_has_ended(const pod_t *self)
 
 bool pod_is_live(const pod_t *self)
 {
-    return !self->gone && !self->deleting;
+    return !self->gone && self->deletion == DELETION_NONE;
 }
 
 const char *phase_name(phase_t phase)

@@ -20,6 +20,15 @@ typedef enum {
     POD_SERVER,
 } pod_role_t;
 
+/* It only ever moves down this list. */
+typedef enum {
+    DELETION_NONE,
+    DELETION_BEGUN,
+    /* The API server deletes a pod in two writes, and does not retry the second if etcd fails. */
+    DELETION_HALF_DONE,
+    DELETION_SETTLED, /* The server has answered ours, so there is nothing more to ask. */
+} deletion_t;
+
 typedef struct {
     char *name;
     char *submission, *spark_app_id;
@@ -28,12 +37,9 @@ typedef struct {
     char uid[UID_SIZE], owner_uid[UID_SIZE], version[VERSION_SIZE];
     int64_t started_at; /* Of Spark's container. */
     int32_t exit_code;
-    uint8_t role, phase;
+    uint8_t role, phase, deletion;
     bool exited; /* Spark's container has, whatever the others do. */
     bool ready;
-    bool deleting;
-    /* The API server deletes a pod in two writes, and does not retry the second if etcd fails. */
-    bool half_deleted;
     bool patched; /* By us; a driver's sidecars were told to stop. */
     bool gone;    /* It is kept for its last state. */
 } pod_t;

@@ -43,9 +43,8 @@ static held_pod_t *put_pod(store_t *self, record_t *record, pod_t *pod)
     }
     if (held) {
         /* Neither can be undone, and we may have done them since this version. */
-        pod->deleting |= held->pod.deleting;
+        pod->deletion = (uint8_t)max64(pod->deletion, held->pod.deletion);
         pod->patched |= held->pod.patched;
-        pod->half_deleted &= !held->deleted;
         self->handler->pod_changed(record, &held->pod, pod);
         pod_clear(&held->pod);
         held->pod = *pod;

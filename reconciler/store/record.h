@@ -21,7 +21,6 @@ typedef struct held_pod {
     record_t *record;
     int64_t mark;   /* When the feed last told of it, on the store's own count. */
     bool unwatched; /* We read it ourselves, and the feed has not shown it. */
-    bool deleted;   /* The server has accepted our deletion. */
     bool reported;  /* It is gone, and a decision has seen that. */
     TAILQ_ENTRY(held_pod) link;
 } held_pod_t;

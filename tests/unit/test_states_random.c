@@ -86,7 +86,7 @@ static bool pass(world_t *self, int64_t *wake_at)
         if (decision.actions[i].type == ACTION_READ_POD)
             str_set(&self->absent, decision.actions[i].uid);
         else
-            self->pods[0].deleting = true;
+            self->pods[0].deletion = DELETION_BEGUN;
     }
     if (decision.submit)
         run_job(self, &view, &decision);
@@ -101,9 +101,9 @@ static bool pass(world_t *self, int64_t *wake_at)
 static bool kubelet(world_t *self)
 {
     pod_t *pod = &self->pods[0];
-    if (self->pod_count == 0 || (pod_has_ended(pod) && !pod->deleting))
+    if (self->pod_count == 0 || (pod_has_ended(pod) && pod->deletion == DELETION_NONE))
         return false;
-    if (pod->deleting) {
+    if (pod->deletion != DELETION_NONE) {
         remove_pod(self, 0);
     } else if (pod->phase == PHASE_PENDING) {
         pod->phase = PHASE_RUNNING;
