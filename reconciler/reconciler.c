@@ -143,9 +143,7 @@ static void finish_draining(reconciler_t *self)
 {
     bool idle = dispatcher_running(self->dispatcher, LANE_NATIVE) == 0 &&
                 dispatcher_running(self->dispatcher, LANE_JVM) == 0 &&
-                agenda_is_idle(self->agenda) && kube_pending(self->kube, KUBE_NORMAL) == 0 &&
-                kube_pending(self->kube, KUBE_SLOW) == 0 &&
-                kube_pending(self->kube, KUBE_BACKGROUND) == 0;
+                agenda_is_idle(self->agenda) && kube_is_idle(self->kube);
     if (reconciler_acts(self) && !idle && clock_steady() < self->drain_by) {
         alarm_set(self->tick, DRAIN_TICK_MS);
         return;

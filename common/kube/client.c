@@ -23,7 +23,7 @@ struct kube_call {
     transfer_t *transfer;
     alarm_t *retry;
     int tries;
-    bool paused, renewed;
+    bool paused, renewed, abandoned;
     int64_t started;
     struct call_list *list;
     TAILQ_ENTRY(kube_call) link;
@@ -95,6 +95,8 @@ static void requeue(void *arg)
 /* Returns a negative time if the answer is final. */
 static int64_t retry_delay(kube_call_t *call, const transfer_end_t *end)
 {
+    if (call->abandoned)
+        return -1;
     if (end->status == 401 && !call->renewed) {
         call->renewed = true;
         return credentials_refused(call->kube->credentials) ? 0 : -1;
@@ -155,14 +157,18 @@ static void on_data(void *arg, const char *data, size_t size)
     call->request.on_data(call->request.arg, data, size);
 }
 
+static bool is_ordinary_write(const kube_call_t *call)
+{
+    return call->request.lane != KUBE_URGENT && !str_eq(call->method, "GET");
+}
+
 static void begin(kube_call_t *call)
 {
     kube_t *self = call->kube;
     const kube_request_t *request = &call->request;
     call->started = clock_steady();
-    bool guarded = request->lane != KUBE_URGENT && !str_eq(call->method, "GET");
     if ((request->not_after && call->started > request->not_after) ||
-        (guarded && call->started > self->write_deadline)) {
+        (is_ordinary_write(call) && call->started > self->write_deadline)) {
         conclude(call, &(kube_reply_t){0, {"", 0}, "not sent: its deadline has passed"});
         return;
     }
@@ -289,8 +295,18 @@ void kube_send(kube_t *self, const kube_request_t *request, kube_call_t **slot)
 
 void kube_cancel(kube_call_t **slot)
 {
-    if (*slot)
-        release(TAKE(*slot));
+    kube_call_t *call = TAKE(*slot);
+    if (!call)
+        return;
+    /* The server drops a request wherever it stands when its client hangs up. That can be between
+     * the two writes of a pod's deletion, and the garbage collector passes over such a pod. */
+    if (call->transfer && is_ordinary_write(call)) {
+        call->abandoned = true;
+        call->slot = NULL;
+        call->request.fn = NULL;
+    } else {
+        release(call);
+    }
 }
 
 void kube_pause(kube_call_t *call, bool paused)
@@ -303,6 +319,14 @@ void kube_pause(kube_call_t *call, bool paused)
 int64_t kube_pending(const kube_t *self, kube_lane_t lane)
 {
     return self->pending[lane];
+}
+
+bool kube_is_idle(const kube_t *self)
+{
+    for (size_t lane = 0; lane < LANES; lane++)
+        if (lane != KUBE_URGENT && self->pending[lane] > 0)
+            return false;
+    return true;
 }
 
 void kube_set_write_deadline(kube_t *self, int64_t deadline)

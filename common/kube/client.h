@@ -60,13 +60,16 @@ const kube_config_t *kube_config(const kube_t *self);
 /* The callback runs once, later, from the loop. If `slot` is given, *slot holds the call until
  * just before the callback, so that it can be cancelled or paused. */
 void kube_send(kube_t *self, const kube_request_t *request, kube_call_t **slot);
-/* Does nothing if *slot is NULL. A write may still happen. */
+/* Does nothing if *slot is NULL. A write that is on the wire runs to its end unheard, unless it is
+ * urgent; that one is cut off, and may still happen. */
 void kube_cancel(kube_call_t **slot);
 /* Stops or resumes reading a streamed answer. A little more data may still come. */
 void kube_pause(kube_call_t *call, bool paused);
 
 /* The lane's calls that have not ended. */
 int64_t kube_pending(const kube_t *self, kube_lane_t lane);
+/* Whether every call has ended, but for the urgent ones. */
+bool kube_is_idle(const kube_t *self);
 /* After this steady time, writes fail instead of starting. */
 void kube_set_write_deadline(kube_t *self, int64_t deadline);
 

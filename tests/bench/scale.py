@@ -200,9 +200,6 @@ def lifetimes(
             with contextlib.closing(Sightings(api, KIND, b'"type":"DELETED"')) as gone:
                 floor(cluster, ended)()
                 gone.wait(batch)
-            # At this pace the garbage collector can leave a few pods whose application is gone.
-            for kind in ("Pod", "Service"):
-                api.request("DELETE", api.path(kind), labelSelector=f"{PREFIX}app-name")
             wait_for(lambda: not api.list("Service", limit="2")[1:], "the garbage collector", 600)
             pids = process_tree(pid)
             descriptors = sum(len(os.listdir(f"/proc/{each}/fd")) for each in pids)

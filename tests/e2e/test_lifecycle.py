@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from harness import application, state_of, wait_for
+from harness import Fault, application, state_of, wait_for
 from harness.steps import ID, error_of, on_failure, refuse_by_quota, settle, start
 
 
@@ -181,6 +181,26 @@ def test_an_application_held_by_a_finalizer_is_torn_down(operator, apps, pods):
     apps.delete()
     pods.wait_until_gone(driver)
     apps.edit(metadata={"finalizers": None})
+
+
+@pytest.mark.parametrize("code", [202, 429])
+def test_a_write_outlasts_its_application_and_is_not_repeated(
+    start_operator, proxy, apps, pods, events, code
+):
+    """Hanging up would let the server stop halfway through the pod's deletion."""
+    operator = start_operator(kubeconfig=proxy.kubeconfig)
+    start(apps, pods, metadata={"finalizers": ["piezo.test/hold"]})
+
+    def let_it_go():
+        apps.edit(metadata={"finalizers": None})
+        events.wait_for("pi", "SparkApplicationDeleted")
+
+    sent = proxy.fail("DELETE", "/pods/", Fault(code, before=let_it_go), times=2)
+    apps.delete()
+    answers = {"method": "DELETE", "code": str(code)}
+    wait_for(lambda: operator.metrics().value("piezo_api_requests_total", **answers))
+    operator.stop()
+    assert len(sent) == 1
 
 
 def test_namespaces_follow_their_labels(start_operator, new_namespace, namespace, cluster, apps):
