@@ -46,8 +46,7 @@ static void on_conf(void *arg, const kube_reply_t *reply)
     job_t *self = arg;
     if (!job_has_answer(self, reply))
         return;
-    raw_t owners = raw_get(reply->body, "metadata.ownerReferences");
-    if (kube_ok(reply) && raw_find(owners, "uid", jx_str(self->pod, "uid")).size)
+    if (job_pod_owns(self, reply))
         job_succeed(self);
     else
         handle_half_made(self);

@@ -60,6 +60,12 @@ bool job_has_answer(job_t *self, const kube_reply_t *reply)
     return false;
 }
 
+bool job_pod_owns(const job_t *self, const kube_reply_t *reply)
+{
+    raw_t owners = raw_get(reply->body, "metadata.ownerReferences");
+    return kube_ok(reply) && raw_find(owners, "uid", jx_str(self->pod, "uid")).size;
+}
+
 static void on_rolled_back(void *arg, const kube_reply_t *reply)
 {
     job_t *self = arg;

@@ -48,6 +48,8 @@ void job_finish(job_t *self);
 void job_succeed(job_t *self);
 /* Ends the job with OUTCOME_RETRY unless the reply is a success or a 404. */
 bool job_has_answer(job_t *self, const kube_reply_t *reply);
+/* Whether the reply is an object that belongs to self->pod. */
+bool job_pod_owns(const job_t *self, const kube_reply_t *reply);
 
 /* Reads the application, and goes on only if it still wants this job. */
 void job_verify(job_t *self, step_fn *if_fresh);

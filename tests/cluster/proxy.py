@@ -22,6 +22,7 @@ class Fault:
     """What happens to one request."""
 
     status: int = 0  # Answer with this, and do not forward.
+    message: str = "an injected fault"
     retry_after: int = 0
     delay: float = 0  # Before forwarding.
     lose_reply: bool = False  # Forward it, then hang up.
@@ -145,7 +146,7 @@ class _Handler(BaseHTTPRequestHandler):
         if fault.before:
             fault.before()
         if fault.status:
-            status = {"kind": "Status", "code": fault.status, "message": "an injected fault"}
+            status = {"kind": "Status", "code": fault.status, "message": fault.message}
             self.answer(fault.status, json.dumps(status).encode(), str(fault.retry_after or ""))
             return
         headers = {name: self.headers[name] for name in FORWARDED if name in self.headers}

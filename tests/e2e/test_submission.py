@@ -16,6 +16,8 @@ from harness.steps import (
 )
 
 WRITES = ["/pods", "/services", "/configmaps"]
+# What an API server says until it has read the roles.
+NO_RIGHTS = Fault(403, 'User "piezo" cannot create resource')
 
 
 def bystander(api, name):
@@ -130,7 +132,9 @@ def test_create_and_delete_at_once_leaves_nothing(operator, api):
     wait_for(lambda: not leftovers(api), lambda: f"{leftovers(api)} to go", 60)
 
 
-@pytest.mark.parametrize("fault", [Fault(500), Fault(429, retry_after=1), Fault(lose_reply=True)])
+@pytest.mark.parametrize(
+    "fault", [Fault(500), Fault(429, retry_after=1), Fault(lose_reply=True), NO_RIGHTS]
+)
 def test_a_passing_fault_is_not_a_failed_submission(start_operator, proxy, api, apps, audit, fault):
     start_operator(kubeconfig=proxy.kubeconfig)
     places = [("POST", path) for path in WRITES] + [
@@ -152,6 +156,46 @@ def test_a_lost_reply_under_a_full_quota_is_not_a_refusal(start_operator, proxy,
     proxy.fail("POST", "/pods", Fault(lose_reply=True))
     apps.create()
     assert_one_driver_each(api, audit, 1)
+
+
+@pytest.mark.parametrize("refusal", [NO_RIGHTS, Fault(403, "exceeded quota")])
+@pytest.mark.parametrize("refused_reads", [1, 3])
+def test_a_lost_commit_and_a_refused_read_keep_the_driver(
+    start_operator, proxy, api, apps, audit, refusal, refused_reads
+):
+    """libcurl repeats the write, and an API server that has just started lets nobody look."""
+    start_operator(kubeconfig=proxy.kubeconfig)
+    script = {
+        "POST": [Fault(), Fault(lose_reply=True), refusal],
+        "GET": [NO_RIGHTS] * refused_reads,
+    }
+
+    def rule(method, path):
+        due = "/configmaps" in path and "?" not in path and script.get(method)
+        return due.pop(0) if due else None
+
+    proxy.rule = rule
+    apps.create()
+    assert_one_driver_each(api, audit, 1)
+    assert script == {"POST": [], "GET": []}
+
+
+def test_a_refusal_spares_a_driver_that_another_job_completed(
+    start_operator, proxy, api, apps, audit
+):
+    def complete():
+        pod = api.get("Pod", "pi-driver")
+        owner = {"apiVersion": "v1", "kind": "Pod", "name": "pi-driver"}
+        owners = [owner | {"uid": pod["metadata"]["uid"]}]
+        for name in (v["configMap"]["name"] for v in pod["spec"]["volumes"] if "configMap" in v):
+            metadata = {"name": name, "ownerReferences": owners}
+            api.create({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata})
+
+    start_operator(kubeconfig=proxy.kubeconfig)
+    hit = proxy.fail("POST", "/services", Fault(403, "exceeded quota", before=complete))
+    apps.create()
+    assert_one_driver_each(api, audit, 1)
+    assert hit
 
 
 def test_a_driver_that_ran_unrecorded_is_adopted_before_suspension(
