@@ -30,25 +30,6 @@ static void on_namesake_deleted(void *arg, const kube_reply_t *reply)
         create_objects(self);
 }
 
-static void on_commit_read(void *arg, const kube_reply_t *reply)
-{
-    job_t *self = arg;
-    if (!job_has_answer(self, reply))
-        return;
-    if (job_pod_owns(self, reply))
-        job_succeed(self);
-    else
-        job_roll_back(self);
-}
-
-/* Only the server's word that the conf ConfigMap is missing shows that the driver cannot have
- * started. Another job for this attempt may have completed it. */
-static void give_up(job_t *self)
-{
-    job_send(self, "GET", &KIND_CONFIG_MAP, jx_str(plan_commit(self->plan), "metadata.name"), NULL,
-             on_commit_read);
-}
-
 static void on_namesake(void *arg, const kube_reply_t *reply)
 {
     job_t *self = arg;
@@ -57,7 +38,8 @@ static void on_namesake(void *arg, const kube_reply_t *reply)
     json_auto_t *metadata = raw_parse(raw_member(reply->body, "metadata"));
     const json_t *owner = jx_find(jx_get(metadata, "ownerReferences"), "name", self->pod_name);
     if (!owner) {
-        give_up(self);
+        /* Another job for this attempt may have got further. */
+        job_check_complete(self, jx_str(plan_commit(self->plan), "metadata.name"), job_roll_back);
     } else if (str_eq(jx_str(owner, "uid"), jx_str(self->pod, "uid"))) {
         advance(self);
     } else if (self->replaced) {

@@ -41,17 +41,6 @@ static void handle_half_made(job_t *self)
         job_verify(self, remove_pod);
 }
 
-static void on_conf(void *arg, const kube_reply_t *reply)
-{
-    job_t *self = arg;
-    if (!job_has_answer(self, reply))
-        return;
-    if (job_pod_owns(self, reply))
-        job_succeed(self);
-    else
-        handle_half_made(self);
-}
-
 static void handle_own(job_t *self, raw_t pod)
 {
     raw_t volume = raw_find(raw_get(pod, "spec.volumes"), "name", PLAN_CONF_VOLUME);
@@ -62,7 +51,7 @@ static void handle_own(job_t *self, raw_t pod)
     else if (!self->conf_name || !raw_is(raw_get(pod, "status.phase"), "Pending"))
         job_succeed(self);
     else
-        job_send(self, "GET", &KIND_CONFIG_MAP, self->conf_name, NULL, on_conf);
+        job_check_complete(self, self->conf_name, handle_half_made);
 }
 
 static void handle_absent(job_t *self)

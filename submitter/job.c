@@ -60,10 +60,22 @@ bool job_has_answer(job_t *self, const kube_reply_t *reply)
     return false;
 }
 
-bool job_pod_owns(const job_t *self, const kube_reply_t *reply)
+static void on_conf(void *arg, const kube_reply_t *reply)
 {
+    job_t *self = arg;
+    if (!job_has_answer(self, reply))
+        return;
     raw_t owners = raw_get(reply->body, "metadata.ownerReferences");
-    return kube_ok(reply) && raw_find(owners, "uid", jx_str(self->pod, "uid")).size;
+    if (kube_ok(reply) && raw_find(owners, "uid", jx_str(self->pod, "uid")).size)
+        job_succeed(self);
+    else
+        self->next(self);
+}
+
+void job_check_complete(job_t *self, const char *conf_name, step_fn *if_not)
+{
+    self->next = if_not;
+    job_send(self, "GET", &KIND_CONFIG_MAP, conf_name, NULL, on_conf);
 }
 
 static void on_rolled_back(void *arg, const kube_reply_t *reply)
@@ -99,7 +111,7 @@ static void on_verified(void *arg, const kube_reply_t *reply)
                             jx_str(self->app, "metadata.resourceVersion"));
     json_auto_t *app = untouched ? NULL : cut_parse_resource(reply->body);
     if (untouched ? !jx_true(self->app, "spec.suspend") : still_wants(self, app)) {
-        self->if_fresh(self);
+        self->next(self);
         return;
     }
     job_expect(self, OUTCOME_STALE, "the application has changed");
@@ -113,7 +125,7 @@ static void on_verified(void *arg, const kube_reply_t *reply)
 
 void job_verify(job_t *self, step_fn *if_fresh)
 {
-    self->if_fresh = if_fresh;
+    self->next = if_fresh;
     job_send(self, "GET", &KIND_APPLICATION, self->name, NULL, on_verified);
 }
 

@@ -26,11 +26,11 @@ struct job {
     kube_call_t *call;
     spark_submit_t *run;
     bool holds_jvm, ran_jvm;
-    json_t *pod;       /* The metadata of the pod that we made or found. */
-    char *conf_name;   /* Of a pod that we found. */
-    size_t made;       /* How many of the plan's objects exist. */
-    bool replaced;     /* Whether the next object's namesake was already deleted. */
-    step_fn *if_fresh; /* What follows job_verify. */
+    json_t *pod;     /* The metadata of the pod that we made or found. */
+    char *conf_name; /* Of a pod that we found. */
+    size_t made;     /* How many of the plan's objects exist. */
+    bool replaced;   /* Whether the next object's namesake was already deleted. */
+    step_fn *next;   /* What follows job_verify or job_check_complete. */
 
     /* The result, or the one that stands unless the pod turns out to be complete. */
     const char *outcome;
@@ -48,11 +48,12 @@ void job_finish(job_t *self);
 void job_succeed(job_t *self);
 /* Ends the job with OUTCOME_RETRY unless the reply is a success or a 404. */
 bool job_has_answer(job_t *self, const kube_reply_t *reply);
-/* Whether the reply is an object that belongs to self->pod. */
-bool job_pod_owns(const job_t *self, const kube_reply_t *reply);
 
 /* Reads the application, and goes on only if it still wants this job. */
 void job_verify(job_t *self, step_fn *if_fresh);
+/* Succeeds if self->pod has its conf ConfigMap, and so may have started. Goes on only if the server
+ * says that it has not: a refused read shows nothing. */
+void job_check_complete(job_t *self, const char *conf_name, step_fn *if_not);
 /* Deletes self->pod, whose objects go with it, and finishes with the expected outcome. */
 void job_roll_back(job_t *self);
 
