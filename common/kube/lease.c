@@ -17,6 +17,7 @@ struct lease {
     int64_t seen_at;  /* When its spec last changed. */
     int64_t tried_at; /* When the write in flight was sent. */
     bool leading;
+    bool claimed;    /* A write of our name was sent, which can land even if it is cut off. */
     char *complaint; /* The last failure logged. */
     kube_call_t *call;
     alarm_t *next, *expiry;
@@ -103,7 +104,7 @@ static void write_lease(lease_t *self)
     json_auto_t *lease = self->seen ? json_deep_copy(self->seen)
                                     : json_pack("{s:{s:s}}", "metadata", "name", self->spec.name);
     timestamp_t now = clock_format_fine(clock_wall());
-    if (!str_eq(jx_str(lease, "spec.holderIdentity"), self->identity)) {
+    if (!self->released && !str_eq(jx_str(lease, "spec.holderIdentity"), self->identity)) {
         jx_set_str(lease, "spec.acquireTime", now.text);
         jx_set(lease, "spec.leaseTransitions",
                json_integer(jx_int(lease, "spec.leaseTransitions", self->seen ? 0 : -1) + 1));
@@ -113,6 +114,7 @@ static void write_lease(lease_t *self)
     jx_set(lease, "spec.leaseDurationSeconds",
            json_integer(self->released ? 1 : (self->spec.duration_ms + 999) / SECOND_MS));
     self->tried_at = clock_steady();
+    self->claimed = true;
     send_request(self, self->seen ? "PUT" : "POST", lease, on_written);
 }
 
@@ -131,7 +133,9 @@ static void on_read(void *arg, const kube_reply_t *reply)
     bool theirs = !str_empty(holder) && !str_eq(holder, self->identity);
     int64_t left = self->seen_at + jx_int(self->seen, "spec.leaseDurationSeconds", 0) * SECOND_MS -
                    clock_steady();
-    if (theirs && self->leading)
+    if (theirs)
+        self->claimed = false;
+    if (theirs && (self->leading || self->released))
         lose(self);
     else if (theirs && left > 0)
         alarm_set(self->next, min64(left, standby_period(self)));
@@ -162,7 +166,9 @@ void lease_release(lease_t *self, void (*done)(void *arg))
     self->released = done;
     kube_cancel(&self->call);
     alarm_cancel(self->next);
-    if (self->leading)
+    /* This names the same version as a claim still under way. If the claim wins, the conflict
+     * brings a new read and a second release. */
+    if (self->claimed)
         write_lease(self);
     else
         lose(self);

@@ -17,6 +17,6 @@ typedef struct {
 
 /* The spec's strings must outlive the lease. */
 lease_t *lease_new(kube_t *kube, const lease_spec_t *spec);
-/* Gives the Lease up, if it is ours, then calls `done` with the spec's argument. */
+/* Gives the Lease up, if it is or may become ours, then calls `done` with the spec's argument. */
 void lease_release(lease_t *self, void (*done)(void *arg));
 void lease_destroy(lease_t **self_p);

@@ -1,6 +1,7 @@
 """Leader election, and submitters that join over tcp."""
 
 import base64
+import itertools
 import os
 import signal
 import threading
@@ -46,6 +47,12 @@ def during_burst(api, count, act):
     creating.join()
 
 
+def releases(audit):
+    """The status of each write that gave the Lease up."""
+    writes = audit.writes(resource="leases", user="piezo")
+    return [write.code for write in writes if not write.body["spec"]["holderIdentity"]]
+
+
 def test_a_clean_stop_releases_the_lease(electing, api, apps, audit):
     leader, standby = pair(electing)
     apps.create()
@@ -54,26 +61,53 @@ def test_a_clean_stop_releases_the_lease(electing, api, apps, audit):
     assert "state changed" not in standby.logs()
     leader.stop()
     wait_for(lambda: leads(standby))
-    holders = [
-        write.body["spec"]["holderIdentity"]
-        for write in audit.writes(resource="leases", user="piezo")
-    ]
-    assert holders.count("") == 1
+    assert releases(audit).count(200) == 1
     assert api.get("Lease", LOCK)["spec"]["leaseTransitions"] == 1
+
+
+def lease(**spec):
+    return {
+        "apiVersion": "coordination.k8s.io/v1",
+        "kind": "Lease",
+        "metadata": {"name": LOCK},
+        "spec": spec,
+    }
+
+
+@pytest.mark.parametrize("number", [1, 2], ids=["taking", "renewing"])
+@pytest.mark.parametrize(("rival", "codes"), [("", [409, 200]), ("kubeflow_1", [409])])
+def test_a_stop_in_mid_write_releases_only_its_own_lease(
+    electing, proxy, api, audit, number, rival, codes
+):
+    """The write that the stop cuts off reaches the server just before the release does."""
+    numbers, held, free = itertools.count(1), threading.Event(), threading.Event()
+
+    def overtake():
+        if rival:
+            api.patch("Lease", LOCK, {"spec": {"holderIdentity": rival}})
+        free.set()
+        wait_for(lambda: len(audit.writes(resource="leases", user="piezo")) == number)
+
+    faults = {
+        number: Fault(before=lambda: (held.set(), free.wait(30))),
+        number + 1: Fault(before=overtake),
+    }
+    proxy.rule = lambda method, path: (
+        faults.get(next(numbers)) if method == "PUT" and "/leases/" in path else None
+    )
+    api.create(lease())
+    patient = ("--leader-election-lease-duration=60s", "--leader-election-renew-deadline=40s")
+    operator = electing(*patient, kubeconfig=proxy.kubeconfig)
+    wait_for(held.is_set, "the write")
+    operator.stop()
+    assert api.get("Lease", LOCK)["spec"]["holderIdentity"] == rival
+    assert releases(audit) == codes
 
 
 def test_another_electors_lease_is_respected(electing, api, apps):
     def renew():
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
-        spec = {"holderIdentity": "kubeflow_1", "leaseDurationSeconds": 3, "renewTime": now}
-        return api.apply(
-            {
-                "apiVersion": "coordination.k8s.io/v1",
-                "kind": "Lease",
-                "metadata": {"name": LOCK},
-                "spec": spec,
-            }
-        )
+        return api.apply(lease(holderIdentity="kubeflow_1", leaseDurationSeconds=3, renewTime=now))
 
     renew()
     operator = electing()
