@@ -30,10 +30,7 @@ void job_expect(job_t *self, const char *outcome, const char *format, ...)
 
 void job_expect_from(job_t *self, const kube_reply_t *reply)
 {
-    /* That we lack a right is no fault of the application, and an API server that has just started
-     * says so for a moment even when we have it. */
-    bool unauthorised = reply->status == 403 && strstr(reply->error, "cannot create resource");
-    if (kube_transient(reply) || unauthorised)
+    if (kube_transient(reply) || kube_lacks_right(reply))
         job_expect(self, OUTCOME_RETRY, "%s", reply->error);
     else
         job_expect(self, OUTCOME_FAILED, SUBMIT_FAILURE "%s", reply->error);

@@ -2,6 +2,7 @@
 #include "submitter/spark_submit_output.h"
 
 #include "common/base/text.h"
+#include "common/kube/client.h"
 #include "common/spark/redact.h"
 
 #include <stdlib.h>
@@ -76,9 +77,9 @@ void spark_submit_explain(const char *errors, int exit_code, const json_t *secre
     AUTO_STR root = caused ? message_at(caused + strlen(CAUSED_BY)) : NULL;
     bool adds = root && !strstr(top, root);
 
-    long code = status_code(trace);
-    end->conflict = code == 409;
-    bool passing = code == 0 || code == 401 || code == 429 || code >= 500;
+    kube_reply_t reply = {(int)status_code(trace), .error = trace};
+    bool passing = kube_transient(&reply) || kube_lacks_right(&reply);
+    end->conflict = reply.status == 409 && !passing;
     err_kind_t kind = passing ? ERR_TRANSIENT : ERR_INVALID;
     if (end->conflict)
         err_set(&end->err, kind, PLAN_FAILURE ": driver pod already exist");

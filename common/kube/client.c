@@ -350,3 +350,11 @@ bool kube_transient(const kube_reply_t *reply)
     return reply->status == 0 || reply->status == 401 || reply->status == 408 ||
            reply->status == 429 || reply->status >= 500;
 }
+
+bool kube_lacks_right(const kube_reply_t *reply)
+{
+    /* The authoriser's words: User "name" cannot create resource "pods" ... */
+    static const char cannot[] = "\" cannot ";
+    const char *found = reply->status == 403 ? strstr(reply->error, cannot) : NULL;
+    return found && str_starts(strchrnul(found + strlen(cannot), ' '), " resource ");
+}

@@ -26,6 +26,7 @@ class Fault:
     retry_after: int = 0
     delay: float = 0  # Before forwarding.
     lose_reply: bool = False  # Forward it, then hang up.
+    no_rights: bool = False  # Forward it without credentials, for the server's own 403.
     before: Callable[[], object] | None = None  # Runs before forwarding.
 
 
@@ -150,6 +151,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.answer(fault.status, json.dumps(status).encode(), str(fault.retry_after or ""))
             return
         headers = {name: self.headers[name] for name in FORWARDED if name in self.headers}
+        if fault.no_rights:
+            del headers["Authorization"]
         self.upstream.request(self.command, self.path, body or None, headers)
         response = self.upstream.getresponse()
         if fault.lose_reply:

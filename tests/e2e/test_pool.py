@@ -56,3 +56,14 @@ def test_a_killed_worker_leaves_no_jvm_and_no_half_made_driver(
         1,
         driver["metadata"]["labels"][ID],
     )
+
+
+def test_a_lack_of_rights_only_delays_spark_submit(start_operator, proxy, apps, pods):
+    start_operator(spark="4.0", kubeconfig=proxy.kubeconfig)
+    hit = proxy.fail("PATCH", "/services/", Fault(no_rights=True))
+    apps.create(metadata=JVM)
+    status = apps.wait_for_state("pi", "SUBMITTED", "FAILED", timeout=120)["status"]
+    assert apps.history("pi") == ["", "SUBMITTED"], status
+    [driver] = pods.drivers()
+    assert hit
+    assert status["submissionID"] == driver["metadata"]["labels"][ID]

@@ -17,7 +17,7 @@ from harness.steps import (
 
 WRITES = ["/pods", "/services", "/configmaps"]
 # What an API server says until it has read the roles.
-NO_RIGHTS = Fault(403, 'User "piezo" cannot create resource')
+NO_RIGHTS = Fault(no_rights=True)
 
 
 def bystander(api, name):

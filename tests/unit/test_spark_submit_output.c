@@ -4,9 +4,14 @@
 
 #define UNCAUGHT "INFO starting\nException in thread \"main\" "
 #define FRAME "\n\tat a.B.c(B.java:1)"
-#define ANSWER(code)                                                                               \
-    UNCAUGHT "KubernetesClientException: Message: no. Received status: Status(apiVersion=v1, "     \
-             "code=" code ", details=null)." FRAME
+#define CLIENT "KubernetesClientException: Message: "
+#define ANSWER(code, text)                                                                         \
+    UNCAUGHT CLIENT text " Received status: Status(apiVersion=v1, code=" code                      \
+                         ", details=null)." FRAME
+#define ANSWERED(code, text, kind)                                                                 \
+    {                                                                                              \
+        ANSWER(code, text), CLIENT text, kind                                                      \
+    }
 
 static const struct {
     const char *errors, *cause;
@@ -18,9 +23,15 @@ static const struct {
      ERR_INVALID},
     {UNCAUGHT "X: bad value hunter2" FRAME, "X: bad value *****", ERR_INVALID},
     {UNCAUGHT "X: the user wrote code=409" FRAME, "X: the user wrote code=409", ERR_INVALID},
-    {ANSWER("409"), "driver pod already exist", ERR_INVALID},
-    {ANSWER("403"), "KubernetesClientException: Message: no.", ERR_INVALID},
-    {ANSWER("503"), "KubernetesClientException: Message: no.", ERR_TRANSIENT},
+    {ANSWER("409", "pods \"a\" already exists"), "driver pod already exist", ERR_INVALID},
+    ANSWERED("409", "Operation cannot be fulfilled on resourcequotas", ERR_TRANSIENT),
+    ANSWERED("403", "exceeded quota", ERR_INVALID),
+    ANSWERED("403", "policy \"a\" cannot allow this image", ERR_INVALID),
+    ANSWERED("403", "User \"a\" cannot patch resource \"services\"", ERR_TRANSIENT),
+    ANSWERED("403", "not yet ready to handle request", ERR_TRANSIENT),
+    ANSWERED("422", "User \"a\" cannot patch resource \"services\"", ERR_INVALID),
+    ANSWERED("408", "too slow", ERR_TRANSIENT),
+    ANSWERED("503", "no", ERR_TRANSIENT),
     {UNCAUGHT "KubernetesClientException: x" FRAME "\nCaused by: ConnectException" FRAME,
      "KubernetesClientException: x; caused by ConnectException", ERR_TRANSIENT},
     {"", "it ended with exit code 1", ERR_INVALID},
