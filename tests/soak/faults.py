@@ -17,6 +17,7 @@ from harness import ControlPlane, Fault, Operator, Proxy
 
 CHILDREN = ("piezo-watcher", "piezo-reconciler", "piezo-submitter")
 API_FAULTS = {
+    "403": Fault(no_rights=True),
     "429": Fault(429, retry_after=1),
     "500": Fault(500),
     "delay": Fault(delay=1.5),
