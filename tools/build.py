@@ -1,6 +1,7 @@
 """Builds the executables and the unit tests."""
 
 import argparse
+import fcntl
 import subprocess
 import sys
 from pathlib import Path
@@ -21,7 +22,7 @@ OPTIONS = {
 }
 
 
-def configure_command(folder: Path) -> list[str]:
+def _configure_command(folder: Path) -> list[str]:
     # A folder that someone configured by hand keeps its generator.
     generator = [] if (folder / "CMakeCache.txt").exists() else ["-G", "Ninja"]
     return ["cmake", "-S", str(ROOT), "-B", str(folder), *generator, *OPTIONS[folder]]
@@ -44,9 +45,23 @@ def run(*command: str | Path) -> str:
     return result.stdout or f"{command[0]} ended with {result.returncode}\n"
 
 
-def build(folder: Path) -> str:
+def _run_alone(folder: Path, *command: str | Path) -> str:
+    """Two commands at once in one build folder would overwrite each other's files."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "dev.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return run(*command)
+
+
+def configure(folder: Path) -> str:
     """Returns the errors."""
-    return run(*configure_command(folder)) or run("cmake", "--build", folder, "--parallel")
+    return _run_alone(folder, *_configure_command(folder))
+
+
+def build(folder: Path, target: str = "all") -> str:
+    """Returns the errors."""
+    command = ("cmake", "--build", str(folder), "--parallel", "--target", target)
+    return configure(folder) or _run_alone(folder, *command)
 
 
 def build_or_exit(folder: Path = RELEASE) -> None:

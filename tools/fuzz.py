@@ -9,7 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from tools.build import FUZZING, configure_command, run
+from tools.build import FUZZING, build
 from tools.environment import ROOT
 
 SEEDS = ROOT / "tests/fuzz/seeds"
@@ -71,9 +71,7 @@ def main() -> int:
     options = parser.parse_args()
     if unknown := set(options.targets) - set(known):
         parser.error(f"there is no target {', '.join(sorted(unknown))}")
-    if errors := run(*configure_command(FUZZING)) or run(
-        "cmake", "--build", FUZZING, "-t", "fuzzer", "--", "--quiet"
-    ):
+    if errors := build(FUZZING, "fuzzer"):
         sys.exit(errors)
     write_dictionary()
     with ThreadPoolExecutor(len(options.targets)) as pool:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tools import crds, sources
-from tools.build import SANITIZED, configure_command, run
+from tools.build import SANITIZED, configure, run
 from tools.crds.reference import page
 from tools.environment import ROOT
 
@@ -51,7 +51,7 @@ def lint(files: sources.Sources, jobs: int) -> str:
 
 def main() -> None:
     files = sources.from_command_line("lint", __doc__)
-    errors = run(*configure_command(SANITIZED)) if files.c else ""
+    errors = configure(SANITIZED) if files.c else ""
     sys.exit(errors or lint(files, len(os.sched_getaffinity(0))) or None)
 
 
