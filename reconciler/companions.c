@@ -3,9 +3,11 @@
 #include "common/base/clock.h"
 #include "common/base/digest.h"
 #include "common/base/log.h"
+#include "common/kube/owner.h"
 #include "common/spark/cut.h"
 #include "common/spark/names.h"
 #include "reconciler/events.h"
+#include "reconciler/predecessor.h"
 #include "reconciler/reconciler.h"
 
 #define DIGEST_DIGITS 16
@@ -120,9 +122,11 @@ static void on_found(void *arg, const kube_reply_t *reply)
         return;
     }
     take(held, reply->body);
-    raw_t owner = raw_find(raw_get(reply->body, "metadata.ownerReferences"), "kind",
-                           held->record->kind->kind);
-    bool predecessor = !is_own(held) && raw_is(raw_member(owner, "name"), held->record->name);
+    record_t *record = held->record;
+    bool predecessor =
+        !is_own(held) && kube_sole_owner(reply->body, record->kind, record->name).size;
+    if (predecessor && !held->companion.deleting)
+        predecessor_clear(record, held->companion.kind, held->companion.name);
     if (held->companion.deleting || !is_own(held)) {
         bool leaving = held->companion.deleting || predecessor;
         *held->companion.uid = '\0';

@@ -6,20 +6,23 @@
 #include "common/spark/redact.h"
 #include "common/spark/submission_id.h"
 #include "reconciler/events.h"
+#include "reconciler/predecessor.h"
 #include "reconciler/reconciler.h"
 
 /* After a conflict the feed brings the newer version, which ends the wait at once. */
 #define CONFLICT_MS 500
 #define FAILURE_MS 50
 
-static void errand_destroy(errand_t **errand_p)
+void errand_destroy(errand_t **errand_p)
 {
+    if (!*errand_p)
+        return;
     record_t *record = (*errand_p)->record;
     record_drop_errand(errand_p);
     agenda_add(record);
 }
 
-static void launch(errand_t *errand, kube_request_t request)
+void errand_launch(errand_t *errand, kube_request_t request)
 {
     request.arg = errand;
     kube_send(errand->record->reconciler->kube, &request, &errand->call);
@@ -104,9 +107,9 @@ void errands_write_status(record_t *record, const decision_t *decision)
         record->uid, "resourceVersion", record->version, "status", decision->status);
     AUTO_STR object = kube_path(record->kind, record->namespace, record->name);
     AUTO_STR path = xasprintf("%s/status", object);
-    launch(record_add_errand(record,
-                             &(action_t){.version = record->version, .body = decision->events}),
-           (kube_request_t){"PUT", path, body, .fn = on_status});
+    errand_launch(record_add_errand(
+                      record, &(action_t){.version = record->version, .body = decision->events}),
+                  (kube_request_t){"PUT", path, body, .fn = on_status});
 }
 
 static void on_baseline(void *arg, const kube_reply_t *reply)
@@ -131,8 +134,8 @@ void errands_save_baseline(record_t *record)
         json_pack("{s:{s:s, s:{s:s}}}", "metadata", "resourceVersion", record->version,
                   "annotations", ANNOTATION_BASELINE, record->memory.baseline);
     AUTO_STR path = kube_path(record->kind, record->namespace, record->name);
-    launch(record_add_errand(record, &(action_t){.version = record->version}),
-           (kube_request_t){"PATCH", path, patch, KUBE_MERGE_PATCH, .fn = on_baseline});
+    errand_launch(record_add_errand(record, &(action_t){.version = record->version}),
+                  (kube_request_t){"PATCH", path, patch, KUBE_MERGE_PATCH, .fn = on_baseline});
 }
 
 static void on_pod_written(void *arg, const kube_reply_t *reply)
@@ -226,24 +229,29 @@ static void on_application_deleted(void *arg, const kube_reply_t *reply)
 
 void errands_act(record_t *record, const action_t *action)
 {
+    if (action->type == ACTION_CLEAR_POD) {
+        reconciler_back_off(record->reconciler, &record->memory.action_backoff, FAILURE_MS);
+        predecessor_clear(record, &KIND_POD, action->name);
+        return;
+    }
     errand_t *errand = record_add_errand(record, action);
     const kube_kind_t *kind = action->type == ACTION_CREATE ? kube_kind_of(action->body)
                               : action->type == ACTION_DELETE_APPLICATION ? &KIND_APPLICATION
                                                                           : &KIND_POD;
     AUTO_STR path = kube_path(kind, record->namespace, action->name);
     if (action->type == ACTION_CREATE) {
-        launch(errand, (kube_request_t){"POST", path, action->body, .fn = on_created});
+        errand_launch(errand, (kube_request_t){"POST", path, action->body, .fn = on_created});
     } else if (action->type == ACTION_READ_POD) {
-        launch(errand, (kube_request_t){"GET", path, .fn = on_pod_read});
+        errand_launch(errand, (kube_request_t){"GET", path, .fn = on_pod_read});
     } else if (action->type == ACTION_PATCH_POD) {
         jx_set_str(action->body, "metadata.uid", action->uid);
-        launch(errand, (kube_request_t){"PATCH", path, action->body, KUBE_MERGE_PATCH,
-                                        .fn = on_pod_written});
+        errand_launch(errand, (kube_request_t){"PATCH", path, action->body, KUBE_MERGE_PATCH,
+                                               .fn = on_pod_written});
     } else {
         json_auto_t *options = kube_delete_options(
             action->uid, action->type == ACTION_DELETE_POD ? NULL : action->version);
-        launch(errand,
-               (kube_request_t){"DELETE", path, options,
-                                .fn = kind == &KIND_POD ? on_pod_written : on_application_deleted});
+        errand_launch(errand, (kube_request_t){"DELETE", path, options,
+                                               .fn = kind == &KIND_POD ? on_pod_written
+                                                                       : on_application_deleted});
     }
 }

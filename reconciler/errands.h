@@ -3,6 +3,11 @@
 #pragma once
 #include "reconciler/store/record.h"
 
+/* The request's function gets the errand, and ends it or launches it again. */
+void errand_launch(errand_t *errand, kube_request_t request);
+/* Ends it, and asks for a pass. */
+void errand_destroy(errand_t **errand_p);
+
 /* The decision's events follow if the write succeeds. */
 void errands_write_status(record_t *record, const decision_t *decision);
 void errands_save_baseline(record_t *record);

@@ -1,9 +1,11 @@
 /* Looks at the pod that has the driver's name. A complete driver of this application is adopted,
- * a half-made one is completed or removed, and anyone else's pod is never touched. */
+ * a half-made one is completed or removed, one that an earlier application of this name left is
+ * removed, and anyone else's pod is never touched. */
 #include "submitter/steps.h"
 
 #include "common/base/clock.h"
 #include "common/base/fault.h"
+#include "common/kube/owner.h"
 #include "common/spark/names.h"
 
 static const char *id_of_pod(const job_t *self)
@@ -20,6 +22,15 @@ static void wait_for_pod(job_t *self, const char *why)
 static void remove_pod(job_t *self)
 {
     job_expect(self, OUTCOME_BLOCKED, "the pod %s of an earlier attempt is being deleted",
+               self->pod_name);
+    job_roll_back(self);
+}
+
+/* The garbage collector misses a deletion if the name is in use again when it relists. */
+static void remove_predecessors(job_t *self)
+{
+    job_expect(self, OUTCOME_BLOCKED,
+               "the pod %s of an earlier application of this name is being deleted",
                self->pod_name);
     job_roll_back(self);
 }
@@ -82,6 +93,8 @@ static void on_pod(void *arg, const kube_reply_t *reply)
         wait_for_pod(self, "is terminating");
     } else if (own) {
         handle_own(self, reply->body);
+    } else if (kube_sole_owner(reply->body, &KIND_APPLICATION, self->name).size) {
+        job_verify(self, remove_predecessors);
     } else if (str_eq(jx_str(owner, "name"), self->name)) {
         wait_for_pod(self, "belongs to an earlier application of this name");
     } else {

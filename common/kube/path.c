@@ -93,6 +93,16 @@ char *kube_path_selecting(const kube_kind_t *kind, const char *namespace, const 
     return buf_take(&path);
 }
 
+char *kube_path_listing(const kube_kind_t *kind, const char *namespace, const char *name)
+{
+    AUTO_STR collection = kube_path(kind, namespace, NULL);
+    AUTO(buf) path = {0};
+    buf_puts(&path, collection);
+    buf_puts(&path, "?fieldSelector=metadata.name%3D");
+    buf_put_url(&path, name);
+    return buf_take(&path);
+}
+
 json_t *kube_delete_options(const char *uid, const char *version)
 {
     return json_pack("{s:s, s:{s:s, s:s*}}", "propagationPolicy", "Background", "preconditions",

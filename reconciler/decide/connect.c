@@ -139,6 +139,8 @@ void decide_connect(const view_t *view, decision_t *out)
     if (!found)
         decision_act(
             out, (action_t){ACTION_CREATE, .body = with_digest(connect_pod(view->object), digest)});
+    else if (!own && pod_is_live(found))
+        decision_act(out, (action_t){ACTION_CLEAR_POD, found->name});
     report(view, out, own ? found : NULL, current && pod_is_live(found) && found->ready,
            own ? NULL : view->refusal);
 }

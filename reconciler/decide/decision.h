@@ -54,7 +54,8 @@ typedef enum {
     ACTION_DELETE_POD,
     ACTION_DELETE_POD_IF_UNCHANGED,
     ACTION_PATCH_POD,
-    ACTION_READ_POD, /* Its `uid` is the submission id that view.driver_absent will be about. */
+    ACTION_READ_POD,  /* Its `uid` is the submission id that view.driver_absent will be about. */
+    ACTION_CLEAR_POD, /* Deletes it if an earlier resource of this name left it. */
     ACTION_CREATE,
     ACTION_DELETE_APPLICATION,
 } action_type_t;

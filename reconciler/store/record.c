@@ -74,6 +74,7 @@ void record_drop_errand(errand_t **errand_p)
     free(errand->name);
     free(errand->uid);
     free(errand->version);
+    free(errand->owner_uid);
     json_decref(errand->body);
     free(errand);
 }

@@ -45,7 +45,8 @@ typedef struct errand {
     kube_call_t *call;
     action_type_t type;
     char *name, *uid, *version;
-    json_t *body; /* The events of a status write, or the patch of a pod. */
+    json_t *body;    /* The events of a status write, or the patch of a pod. */
+    char *owner_uid; /* Of a predecessor's object. */
     LIST_ENTRY(errand) link;
 } errand_t;
 

@@ -8,8 +8,9 @@ import base64
 import contextlib
 import json
 import secrets
+import signal
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
@@ -140,6 +141,20 @@ class ControlPlane:
     def restart_etcd(self) -> None:
         self.stop_etcd()
         self.start_etcd()
+
+    def restart_controller_manager(self) -> None:
+        self._stop("kube-controller-manager")
+        self._start_controller_manager()
+
+    @contextlib.contextmanager
+    def collecting_nothing(self) -> Iterator[None]:
+        """Freezes the garbage collector, and with it the other controllers."""
+        process = self.processes["kube-controller-manager"]
+        process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            process.send_signal(signal.SIGCONT)
 
     def audit_log(self) -> audit.AuditLog:
         """A reader of the requests from now on."""

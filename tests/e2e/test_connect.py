@@ -44,6 +44,19 @@ def server(api, replacing=None):
     )
 
 
+def test_a_namesake_does_not_need_the_garbage_collector(operator, cluster, api):
+    def owners():
+        made = [item for kind in ("Pod", "Service", "ConfigMap") for item in api.list(kind)]
+        return [ref["uid"] for item in made for ref in item["metadata"].get("ownerReferences", [])]
+
+    first = api.create(manifest())["metadata"]["uid"]
+    wait_for(lambda: owners() == [first] * 3)
+    with cluster.collecting_nothing():
+        api.delete(KIND, "sql")
+        second = api.create(manifest())["metadata"]["uid"]
+        wait_for(lambda: owners() == [second] * 3)
+
+
 def test_the_objects_and_the_status(any_crds, operator, api, pods, audit):
     service = {"metadata": {"name": "front", "labels": {"a": "b"}}, "spec": {"type": "NodePort"}}
     template = {"spec": {"nodeSelector": {"pool": "x"}, "containers": []}}

@@ -113,6 +113,44 @@ def test_a_namesake_waits_for_its_predecessor(operator, apps, pods, api, events)
     assert api.get("Service", "pi-ui-svc")["metadata"]["ownerReferences"][0]["uid"] == uid
 
 
+def test_a_namesake_does_not_need_the_garbage_collector(operator, cluster, apps, pods, api):
+    old = start(apps, pods)
+    with cluster.collecting_nothing():
+        apps.delete()
+        uid = apps.create()["metadata"]["uid"]
+        new = pods.wait_for_driver(replacing=old)
+        wait_for(lambda: "webUIAddress" in apps.status().get("driverInfo", {}))
+        for made in (new, api.get("Service", "pi-ui-svc")):
+            assert made["metadata"]["ownerReferences"][0]["uid"] == uid
+        assert apps.status()["submissionAttempts"] == 1
+
+
+@pytest.mark.parametrize(
+    "owners",
+    [["spark.apache.org/v1"], ["sparkoperator.k8s.io/v1beta2", "example.com/v1"]],
+    ids=["of another operator", "with a second owner"],
+)
+def test_what_only_resembles_a_predecessors_stays(operator, cluster, apps, api, events, owners):
+    references = [
+        {"apiVersion": version, "kind": "SparkApplication", "name": "pi", "uid": version}
+        for version in owners
+    ]
+    with cluster.collecting_nothing():
+        bystander(api, "pi-driver")
+        pod = api.patch("Pod", "pi-driver", {"metadata": {"ownerReferences": references}})
+        metadata = {"name": "pi-ui-svc", "ownerReferences": references}
+        spec = {"ports": [{"port": 1}]}
+        service = api.create(
+            {"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": spec}
+        )
+        apps.create()
+        events.wait_for("pi", "SparkApplicationSubmissionDelayed")
+        apps.edit(driver={"podName": "other"})
+        events.wait_for("pi", "SparkApplicationServiceFailed")
+        assert api.get("Pod", "pi-driver") == pod
+        assert api.get("Service", "pi-ui-svc") == service
+
+
 def test_a_refused_config_map_rolls_the_set_back(operator, apps, api):
     wait_for(lambda: api.list("ConfigMap"))
     refuse_by_quota(api, "configmaps", 2)

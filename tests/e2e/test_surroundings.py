@@ -158,6 +158,26 @@ def test_a_namesake_is_left_alone_and_the_run_goes_on(operator, apps, pods, api,
     assert api.get("Service", "pi-ui-svc") == theirs
 
 
+def test_a_successors_object_is_not_taken_for_a_predecessors(
+    start_operator, proxy, apps, pods, api, audit
+):
+    start_operator(kubeconfig=proxy.kubeconfig)
+    spec = {"ports": [{"port": 1}]}
+    api.create(
+        {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "pi-ui-svc"}, "spec": spec}
+    )
+    start(apps, pods)
+    with proxy.holding_watches("/"):
+        apps.delete()
+        successor = apps.create()
+        owner = {key: successor[key] for key in ("apiVersion", "kind")}
+        owner |= {key: successor["metadata"][key] for key in ("name", "uid")}
+        service = api.patch("Service", "pi-ui-svc", {"metadata": {"ownerReferences": [owner]}})
+        audit.reset()
+        wait_for(lambda: len(audit.requests(verb="list", resource="sparkapplications")) > 1)
+        assert api.get("Service", "pi-ui-svc") == service
+
+
 def test_a_refused_ui_service_is_a_warning_and_is_made_later(operator, apps, pods, api, events):
     refuse_by_quota(api, "services", 1)
     start(apps, pods)
