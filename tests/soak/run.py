@@ -161,5 +161,8 @@ def soak(
             if name.startswith("schedule") and state_of(app) != "COMPLETED"
         )
         found += [f"the scheduled run {name} did not complete" for name in runs]
+        if faults.outages:
+            # The garbage collector may have missed the end of a driver whose name was used again.
+            cluster.restart_controller_manager()
         found += _clean_up(api, operator)
         return Verdict(len(judge.drivers), dict(faults.counts), found, operator.log_file)
