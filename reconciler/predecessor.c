@@ -35,7 +35,7 @@ static void on_object(void *arg, const kube_reply_t *reply)
     errand->version = raw_string(raw_get(reply->body, "metadata.resourceVersion"));
     errand->owner_uid = TAKE(owner);
     /* Our record could be the earlier of the two. A list needs no right that we lack. */
-    AUTO_STR path = kube_path_listing(record->kind, record->namespace, record->name);
+    AUTO_STR path = kube_path_where(record->kind, record->namespace, "metadata.name", record->name);
     errand_launch(TAKE(errand), (kube_request_t){"GET", path, .fn = on_holder});
 }
 

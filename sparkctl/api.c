@@ -91,13 +91,3 @@ json_t *api_list(kube_t *kube, const char *path, api_error_t *error)
     } while (!str_empty(next));
     return TAKE(items);
 }
-
-char *api_path_where(const kube_kind_t *kind, const char *namespace, const char *field,
-                     const char *value)
-{
-    AUTO_STR collection = kube_path(kind, namespace, NULL);
-    buf_t path = {0};
-    buf_printf(&path, "%s?fieldSelector=%s%%3D", collection, field);
-    buf_put_url(&path, value);
-    return buf_take(&path);
-}

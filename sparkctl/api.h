@@ -24,6 +24,3 @@ json_t *api_get(kube_t *kube, const kube_kind_t *kind, const char *namespace, co
                 api_error_t *error);
 /* An array of the items of all pages. `path` may have a query. */
 json_t *api_list(kube_t *kube, const char *path, api_error_t *error);
-/* The collection under a field selector. */
-char *api_path_where(const kube_kind_t *kind, const char *namespace, const char *field,
-                     const char *value);

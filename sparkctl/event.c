@@ -65,8 +65,8 @@ static int run(cli_t *cli)
     if (!app)
         return EXIT_FAILED;
     json_auto_t *waiting = self->waiting = json_array(), *printed = self->printed = json_object();
-    AUTO_STR path = api_path_where(&KIND_EVENT, cli->namespace, "involvedObject.uid",
-                                   str_or(jx_str(app, "metadata.uid"), ""));
+    AUTO_STR path = kube_path_where(&KIND_EVENT, cli->namespace, "involvedObject.uid",
+                                    str_or(jx_str(app, "metadata.uid"), ""));
     AUTO(watch) *watch = watch_new(cli->kube, path, MINUTE_MS, &handler, self);
     while (!self->status && !ferror(stdout) && (self->follow || !self->listed)) {
         api_turn();

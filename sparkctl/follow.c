@@ -214,7 +214,7 @@ int follow_application(const cli_t *cli, const json_t *app, const follow_spec_t 
             json_deep_copy(app),
             clock_steady()};
     fflush(stdout);
-    AUTO_STR path = api_path_where(&KIND_APPLICATION, cli->namespace, "metadata.name", self.name);
+    AUTO_STR path = kube_path_where(&KIND_APPLICATION, cli->namespace, "metadata.name", self.name);
     AUTO(watch) *watch = watch_new(cli->kube, path, MINUTE_MS, &handler, &self);
     AUTO(alarm) *ticker = alarm_new(tick, NULL);
     while (!self.refused &&

@@ -26,8 +26,8 @@ static void gather(const cli_t *cli, const char *what, const char *path, json_t 
 
 static void gather_events(const cli_t *cli, const json_t *object, json_t *events)
 {
-    AUTO_STR path = api_path_where(&KIND_EVENT, cli->namespace, "involvedObject.uid",
-                                   str_or(jx_str(object, "metadata.uid"), ""));
+    AUTO_STR path = kube_path_where(&KIND_EVENT, cli->namespace, "involvedObject.uid",
+                                    str_or(jx_str(object, "metadata.uid"), ""));
     gather(cli, "events", path, events);
 }
 

@@ -330,12 +330,10 @@ static bool follow(keeper_t *self, configuration_t *configuration, err_t *err)
         if (!configuration->wanted)
             return false;
     }
-    AUTO_STR collection = kube_path(configuration->kind, NULL, NULL);
-    AUTO(buf) path = {0};
-    buf_printf(&path, "%s?fieldSelector=metadata.name%%3D", collection);
-    buf_put_url(&path, configuration->name);
+    AUTO_STR path =
+        kube_path_where(configuration->kind, NULL, "metadata.name", configuration->name);
     configuration->watch =
-        watch_new(self->kube, path.data, self->settings->watch_timeout, &handler, self);
+        watch_new(self->kube, path, self->settings->watch_timeout, &handler, self);
     return true;
 }
 

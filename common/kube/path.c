@@ -93,13 +93,13 @@ char *kube_path_selecting(const kube_kind_t *kind, const char *namespace, const 
     return buf_take(&path);
 }
 
-char *kube_path_listing(const kube_kind_t *kind, const char *namespace, const char *name)
+char *kube_path_where(const kube_kind_t *kind, const char *namespace, const char *field,
+                      const char *value)
 {
     AUTO_STR collection = kube_path(kind, namespace, NULL);
-    AUTO(buf) path = {0};
-    buf_puts(&path, collection);
-    buf_puts(&path, "?fieldSelector=metadata.name%3D");
-    buf_put_url(&path, name);
+    buf_t path = {0};
+    buf_printf(&path, "%s?fieldSelector=%s%%3D", collection, field);
+    buf_put_url(&path, value);
     return buf_take(&path);
 }
 

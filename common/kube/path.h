@@ -22,7 +22,8 @@ const kube_kind_t *kube_kind_named(const char *resource);
 char *kube_path(const kube_kind_t *kind, const char *namespace, const char *name);
 /* The collection, under a label selector if that is not empty. */
 char *kube_path_selecting(const kube_kind_t *kind, const char *namespace, const char *selector);
-/* The collection, narrowed to the object of this name. */
-char *kube_path_listing(const kube_kind_t *kind, const char *namespace, const char *name);
+/* The collection, narrowed to the objects whose field has this value. */
+char *kube_path_where(const kube_kind_t *kind, const char *namespace, const char *field,
+                      const char *value);
 /* The body of a DELETE that removes only the object with this uid and, if given, this version. */
 json_t *kube_delete_options(const char *uid, const char *version);
