@@ -8,7 +8,7 @@ from tests.soak.run import Size, soak
 def test_a_short_soak(cluster, api):
     size = Size(applications=100, with_jvm=0, schedules=3, faults=30, seconds=25, restarts=False)
     verdict = soak(cluster, api, 1, size)
-    assert verdict.faults == []
+    assert verdict.faults == [], verdict.trail
     assert verdict.drivers >= size.applications * 0.8
 
 

@@ -13,6 +13,7 @@ from harness import ControlPlane, Operator, Proxy, state_of
 from harness.operator import http_get
 from harness.steps import ID
 from tests.cluster.api import Api, Object
+from tests.cluster.audit import Request
 from tests.soak.faults import Faults
 from tests.soak.judge import APP, Judge
 from tests.soak.workload import Story, plan, schedules
@@ -45,6 +46,7 @@ class Verdict:
     injected: dict[str, int] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
     log: Path | None = None
+    trail: str = ""
 
 
 def _at_rest(api: Api, stories: list[Story]) -> tuple[bool, dict[str, Object], list[Object]]:
@@ -115,6 +117,19 @@ def _clean_up(api: Api, operator: Operator) -> list[str]:
     return [f"{name} is left over" for name in objects + files]
 
 
+def _trail(writes: list[Request], findings: list[str]) -> str:
+    """The writes that concern the first application at fault, for where the logs are not kept."""
+    app = re.search(r"\b(app|schedule)-\d+\b", " ".join(findings))
+    return "\n".join(
+        f"{write.entry['stageTimestamp']} {write.user} {write.verb} {write.resource} {write.name} "
+        f"{write.code} {state_of(write.body) if isinstance(write.body, dict) else ''}"
+        for write in writes
+        if app
+        and write.resource != "events"
+        and re.search(rf"\b{app[0]}\b", f"{write.name} {write.body}")
+    )
+
+
 def soak(
     cluster: ControlPlane, api: Api, seed: int, size: Size, unguarded: bool = False
 ) -> Verdict:
@@ -153,7 +168,8 @@ def soak(
                 break
             time.sleep(0.5 + size.applications / 200)
 
-        judge = Judge(audit.writes(namespace=str(api.namespace)), faults.outages)
+        writes = audit.writes(namespace=str(api.namespace))
+        judge = Judge(writes, faults.outages)
         found = [*map(repr, world.errors), *judge.faults(stories, apps, pods)]
         runs = (
             name
@@ -165,4 +181,5 @@ def soak(
             # The garbage collector may have missed the end of a driver whose name was used again.
             cluster.restart_controller_manager()
         found += _clean_up(api, operator)
-        return Verdict(len(judge.drivers), dict(faults.counts), found, operator.log_file)
+        trail = _trail(writes, found)
+        return Verdict(len(judge.drivers), dict(faults.counts), found, operator.log_file, trail)
