@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 #include "common/base/log.h"
 #include "common/spark/cut.h"
+#include "common/spark/names.h"
 #include "common/spark/redact.h"
 #include "common/spark/submission_id.h"
 #include "reconciler/events.h"
@@ -184,6 +185,31 @@ static void on_pod_read(void *arg, const kube_reply_t *reply)
     /* If what we found is the driver, the decision sees that first. */
     if (errand->uid)
         str_set(&record->memory.absent_driver, errand->uid);
+}
+
+static void on_drivers(void *arg, const kube_reply_t *reply)
+{
+    AUTO(errand) *errand = arg;
+    record_t *record = errand->record;
+    /* A name that no selector can hold is on no pod either. */
+    if (!kube_ok(reply) && reply->status != 400) {
+        record->memory.listed_generation = 0;
+        fail(record, &record->memory.job_backoff, "list the drivers", reply);
+        return;
+    }
+    raw_cursor_t at = raw_enter(raw_member(reply->body, "items"), '[');
+    for (raw_t pod; raw_next_item(&at, &pod);)
+        store_pod_seen(record->reconciler->store, record, pod);
+}
+
+void errands_list_drivers(record_t *record, int64_t generation)
+{
+    record->memory.listed_generation = generation;
+    AUTO_STR selector =
+        xasprintf(LABEL_LAUNCHED "=true," LABEL_ROLE "=driver," LABEL_APP_NAME "=%s", record->name);
+    AUTO_STR path = kube_path_selecting(&KIND_POD, record->namespace, selector);
+    errand_launch(record_add_errand(record, &(action_t){0}),
+                  (kube_request_t){"GET", path, .fn = on_drivers});
 }
 
 static void on_created(void *arg, const kube_reply_t *reply)

@@ -5,12 +5,23 @@
 #include "common/render/plan.h"
 #include "common/spark/submission_id.h"
 #include "proto/job.h"
+#include "reconciler/errands.h"
 #include "reconciler/events.h"
 #include "reconciler/reconciler.h"
 
 #define DEADLINE_MS MINUTE_MS
 /* Short waits are the common ones, and not worth an event. */
 #define TRIES_BEFORE_EVENT 5
+
+/* A second driver of the same name is refused by the API server, so only an edit needs more than
+ * the cache. A driver is completed only if the spec still holds after its pod was made, so a list
+ * that follows the edit shows every earlier one that can start. */
+static bool must_list_drivers(const record_t *record, int64_t generation)
+{
+    /* One that was created suspended, as all are under Kueue, has had no driver. */
+    int64_t first = record->state == STATE_RESUMING ? 2 : 1;
+    return generation > first && generation != record->memory.listed_generation;
+}
 
 void jobs_start(record_t *record, const view_t *view, const decision_t *decision, bool has_turn)
 {
@@ -19,6 +30,11 @@ void jobs_start(record_t *record, const view_t *view, const decision_t *decision
     int64_t now = clock_steady();
     if (now < memory->job_backoff.until) {
         agenda_wake(record, memory->job_backoff.until);
+        return;
+    }
+    int64_t generation = jx_int(view->object, "metadata.generation", 0);
+    if (must_list_drivers(record, generation)) {
+        errands_list_drivers(record, generation);
         return;
     }
     bool jvm = memory->needs_jvm || plan_route(view->object, view->settings) == ROUTE_JVM;
@@ -33,19 +49,11 @@ void jobs_start(record_t *record, const view_t *view, const decision_t *decision
     str_set(&memory->job_previous, str_or(jx_str(view->object, "status.submissionID"), ""));
     str_set(&memory->job_version, record->version);
     memory->job_at = now;
-    /* What the last job left may not be in the cache yet, and an edit may have renamed the driver.
-     */
-    AUTO_STR pod = names_driver_pod(view->object);
-    const char *unrecorded = decision->unrecorded;
-    if (!unrecorded && memory->job_unsettled && !str_eq(memory->job_pod, pod))
-        unrecorded = memory->job_pod;
-    else
-        str_set(&memory->job_pod, str_or(unrecorded, pod));
     record->in_job = true;
     json_t *fields =
         json_pack("{s:s, s:s, s:s, s:s, s:s*}", "namespace", record->namespace, "name",
                   record->name, "id", submission_id_next(view->object, &view->hash).text,
-                  "previous", memory->job_previous, "unrecorded", unrecorded);
+                  "previous", memory->job_previous, "unrecorded", decision->unrecorded);
     dispatcher_send(reconciler->dispatcher,
                     &(dispatch_t){lane, jx_str(view->object, "spec.sparkVersion"),
                                   min64(now + DEADLINE_MS, reconciler->leads_until), fields,

@@ -114,7 +114,9 @@ static bool settle_last_job(attempt_t *self)
         return false;
     for (size_t i = 0; i < self->view->pod_count; i++) {
         const pod_t *pod = self->view->pods[i];
-        if (pod->role == POD_DRIVER && pod_is_live(pod) && attempt_owns(self, pod) &&
+        /* The job that settles the last one skips the teardown, so it must know of any driver. */
+        bool counts = self->view->job_unsettled ? !pod->gone : pod_is_live(pod);
+        if (pod->role == POD_DRIVER && counts && attempt_owns(self, pod) &&
             !str_eq(pod->submission, self->id))
             self->out->unrecorded = pod->name;
     }

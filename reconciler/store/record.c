@@ -18,9 +18,9 @@ void record_forget(record_t *self)
     memory_t *memory = &self->memory;
     json_decref(memory->echoes);
     json_decref(memory->result);
-    char *texts[] = {memory->job_previous, memory->job_version,   memory->job_pod,
-                     memory->last_created, memory->baseline,      memory->refusal,
-                     memory->created,      memory->absent_driver, memory->job_complaint};
+    char *texts[] = {memory->job_previous,  memory->job_version,  memory->last_created,
+                     memory->baseline,      memory->refusal,      memory->created,
+                     memory->absent_driver, memory->job_complaint};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
     *memory = (memory_t){0};

@@ -54,8 +54,8 @@ typedef struct errand {
 typedef struct {
     json_t *echoes; /* Versions that our own writes have superseded, and the feed may yet bring. */
     json_t *result;
-    /* When the last job was made: the id in status, the version, and the driver's name. */
-    char *job_previous, *job_version, *job_pod;
+    /* When the last job was made: the id in status, and the version. */
+    char *job_previous, *job_version;
     int64_t result_at, job_at;
     char *baseline;
     char *refusal, *created, *last_created, *absent_driver, *job_complaint;
@@ -65,6 +65,7 @@ typedef struct {
     bool job_unsettled, job_blocked, needs_jvm, baseline_unsaved, counted, hashed;
     spec_hash_t hash;
     int64_t hash_generation;
+    int64_t listed_generation; /* The one for which the API server has listed the drivers. */
 } memory_t;
 
 struct record {
