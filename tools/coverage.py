@@ -7,7 +7,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from tools.build import COVERAGE, build_or_exit
+from tools.build import COVERAGE, RELEASE, build_or_exit
 from tools.environment import ROOT
 from tools.test import CORES, end_to_end_tests, unit_tests
 
@@ -30,6 +30,7 @@ def _lines() -> dict[str, dict[int, bool]]:
 
 
 def main() -> int:
+    build_or_exit(RELEASE)  # The tests of hardening, packages and the chart look at these files.
     build_or_exit(COVERAGE)
     for counts in COVERAGE.rglob("*.gcda"):
         counts.unlink()
