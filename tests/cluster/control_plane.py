@@ -8,7 +8,6 @@ import base64
 import contextlib
 import json
 import secrets
-import signal
 import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -18,7 +17,7 @@ import yaml
 
 from tests.cluster import audit, certificates
 from tests.cluster.api import CONNECTION_ERRORS, Api, ApiError, Object
-from tests.cluster.processes import Process, ScratchFolder, free_port, kill_group, spawn
+from tests.cluster.processes import Process, ScratchFolder, free_port, frozen, kill_group, spawn
 from tests.cluster.waiting import wait_for
 from tools.environment import ROOT
 
@@ -149,12 +148,8 @@ class ControlPlane:
     @contextlib.contextmanager
     def collecting_nothing(self) -> Iterator[None]:
         """Freezes the garbage collector, and with it the other controllers."""
-        process = self.processes["kube-controller-manager"]
-        process.send_signal(signal.SIGSTOP)
-        try:
+        with frozen(self.processes["kube-controller-manager"].pid):
             yield
-        finally:
-            process.send_signal(signal.SIGCONT)
 
     def audit_log(self) -> audit.AuditLog:
         """A reader of the requests from now on."""

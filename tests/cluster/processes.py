@@ -8,9 +8,11 @@ import signal
 import socket
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from tests.cluster.waiting import wait_for
 
 Process = subprocess.Popen[bytes]
 
@@ -53,6 +55,23 @@ def stat_fields(pid: int) -> list[str]:
 
 def is_alive(pid: int) -> bool:
     return stat_fields(pid)[:1] not in ([], ["Z"])
+
+
+def _is_still(pid: int) -> bool:
+    threads = [stat_fields(int(task.name)) for task in Path(f"/proc/{pid}/task").iterdir()]
+    return all(fields[0] in "TZ" for fields in threads if fields)
+
+
+@contextlib.contextmanager
+def frozen(pid: int) -> Iterator[None]:
+    """Stops a process until the block ends. Its threads can run on briefly after the signal."""
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        wait_for(lambda: _is_still(pid), f"every thread of process {pid} to stop")
+        yield
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGCONT)
 
 
 def children_of(parent: int) -> list[int]:

@@ -3,13 +3,12 @@
 import contextlib
 import os
 import resource
-import signal
 import socket
 import time
 
 import pytest
 
-from harness import DRIVER_CONTAINER, ApiError, application, wait_for
+from harness import DRIVER_CONTAINER, ApiError, application, frozen, wait_for
 from harness.webhooks import POD_HOOK, VALIDATING_HOOK, patch_of, review_of, spark_pod
 
 SETTINGS = {
@@ -103,8 +102,7 @@ def test_admission_keeps_answering_while_the_api_server_stalls(cluster, webhooks
     assert patch
 
     server, end = cluster.processes["kube-apiserver"], time.monotonic() + seconds
-    server.send_signal(signal.SIGSTOP)
-    try:
+    with contextlib.closing(connection), frozen(server.pid):
         unknown = webhooks.review(connection, POD_HOOK, spark_pod(submission="unseen"))
         assert patch_of(unknown) == []
         assert "could not be read" in unknown["warnings"][0]
@@ -115,9 +113,6 @@ def test_admission_keeps_answering_while_the_api_server_stalls(cluster, webhooks
         unchecked = webhooks.review(connection, VALIDATING_HOOK, application())
         assert unchecked["allowed"]
         assert "not checked against the ResourceQuotas" in unchecked["warnings"][-1]
-    finally:
-        server.send_signal(signal.SIGCONT)
-        connection.close()
     assert webhook.metrics().value("piezo_webhook_lookup_fallbacks_total", copy="old") >= 1
 
 
@@ -175,12 +170,9 @@ def test_a_review_under_way_is_answered_before_the_webhook_stops(cluster, webhoo
     apps.create(executor=SETTINGS)
     server = cluster.processes["kube-apiserver"]
     with contextlib.closing(webhooks.connect()) as waiting:
-        server.send_signal(signal.SIGSTOP)
-        try:
+        with frozen(server.pid):
             waiting.request("POST", POD_HOOK, review_of(spark_pod(), webhooks.name))
             webhook.process.terminate()
             wait_for(lambda: webhook.probe("/readyz") == 503, "the drain to begin")
-        finally:
-            server.send_signal(signal.SIGCONT)
         assert b'"patch":' in waiting.getresponse().read()
     assert webhook.wait() == 0

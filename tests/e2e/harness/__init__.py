@@ -9,7 +9,7 @@ from harness.webhooks import Webhooks
 from tests.cluster.api import Api, ApiError
 from tests.cluster.control_plane import OPERATOR_USER, ControlPlane
 from tests.cluster.node import Image, Node
-from tests.cluster.processes import free_port
+from tests.cluster.processes import free_port, frozen
 from tests.cluster.proxy import Fault, Proxy
 from tests.cluster.waiting import wait_for
 from tools.environment import ROOT, SPARK_VERSIONS, binary_dir, spark_home
@@ -36,6 +36,7 @@ __all__ = [
     "application",
     "binary_dir",
     "free_port",
+    "frozen",
     "merged",
     "spark_home",
     "state_of",

@@ -18,6 +18,7 @@ from tests.cluster.processes import (
     children_of,
     command_line,
     free_port,
+    frozen,
     is_alive,
     kill_group,
     spawn,
@@ -173,12 +174,8 @@ class Operator:
     @contextlib.contextmanager
     def frozen(self, name: str) -> Iterator[None]:
         """Stops the first child of this name until the block ends."""
-        pid = self.signal_child(name, signal.SIGSTOP)
-        try:
+        with frozen(wait_for(lambda: self.children(name), f"a child named {name}")[0]):
             yield
-        finally:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGCONT)
 
     def logs(self) -> str:
         return self.log_file.read_text(errors="replace")
