@@ -41,7 +41,7 @@ def lose_the_submitter(operator, proxy, meanwhile):
 
     def strike():
         meanwhile()
-        operator.signal_child("piezo-submitter")
+        operator.kill_child("piezo-submitter")
 
     script = [Fault(), Fault(before=strike)]
     proxy.rule = lambda method, path: (

@@ -193,7 +193,7 @@ def test_many_due_at_once_with_a_kill_halfway(start_operator, api, audit, count)
         return audit.writes(verb="create", resource="sparkapplications", code=201)
 
     wait_for(lambda: len(made()) >= count // 3, timeout=120)
-    operator.signal_child("piezo-reconciler")
+    operator.kill_child("piezo-reconciler")
     wait_for(
         lambda: time.sleep(0.2) or all("lastRunName" in item["status"] for item in api.list(KIND)),
         timeout=240,

@@ -257,7 +257,7 @@ def test_killing_a_process_during_a_burst(operator, api, audit, child):
     with operator.frozen("piezo-reconciler"):
         burst(api, 60)
     wait_for(lambda: api.list("Pod", limit="1"))
-    operator.signal_child(child)
+    operator.kill_child(child)
     assert_one_driver_each(api, audit, 60)
     role = child.removeprefix("piezo-")
     assert operator.metrics().value("piezo_child_restarts_total", child=role) == 1

@@ -5,13 +5,12 @@ import json
 import os
 import re
 import shlex
-import signal
 import subprocess
 
 import pytest
 import zmq
 
-from harness import ROOT, free_port, wait_for
+from harness import ROOT, free_port, frozen, wait_for
 
 READY = "Reading the tap"
 SECRET = "hunter2-hunter2"
@@ -86,12 +85,11 @@ def test_a_stalled_reader_is_told_exactly_what_it_lost(operator, apps, sparkctl)
     words = ("tap", "--bus-dir", operator.bus_dir, "-p", "supervisor", "-t", "scrape", "-ojson")
     with sparkctl.background(*words) as tap:
         tap.wait_for(READY)
-        tap.process.send_signal(signal.SIGSTOP)
-        for _ in range(1000):
-            operator.metrics()
-        apps.create()
-        apps.wait_for_state("pi", "SUBMITTED")
-        tap.process.send_signal(signal.SIGCONT)
+        with frozen(tap.process.pid):
+            for _ in range(1000):
+                operator.metrics()
+            apps.create()
+            apps.wait_for_state("pi", "SUBMITTED")
         tap.wait_for('"lost"')
     lost = sum(copy["fields"]["count"] for copy in copies(tap) if copy["type"] == "lost")
     shown = sum(copy["type"] == "scrape" for copy in copies(tap))

@@ -165,16 +165,19 @@ class Operator:
             pid for pid in children_of(self.pid) if "".join(command_line(pid)[:1]).endswith(name)
         ]
 
-    def signal_child(self, name: str, number: int = signal.SIGKILL) -> int:
-        """Signals the first child of this name, and returns its id."""
-        pid = wait_for(lambda: self.children(name), f"a child named {name}")[0]
-        os.kill(pid, number)
+    def _first_child(self, name: str) -> int:
+        return wait_for(lambda: self.children(name), f"a child named {name}")[0]
+
+    def kill_child(self, name: str) -> int:
+        """Kills the first child of this name, and returns its id."""
+        pid = self._first_child(name)
+        os.kill(pid, signal.SIGKILL)
         return pid
 
     @contextlib.contextmanager
     def frozen(self, name: str) -> Iterator[None]:
         """Stops the first child of this name until the block ends."""
-        with frozen(wait_for(lambda: self.children(name), f"a child named {name}")[0]):
+        with frozen(self._first_child(name)):
             yield
 
     def logs(self) -> str:
