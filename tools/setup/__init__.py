@@ -194,7 +194,7 @@ FOR_FULL_TESTS = (
     ZIG,
 )
 # Apache's entry point starts Spark under tini.
-FOR_NEIGHBOURS_TESTS = (*FOR_TESTS, Part(debian=("tini",)))
+FOR_NEIGHBOURS_TESTS = (*FOR_TESTS, Part(debian=("tini", "socat")))
 FOR_KUBELET_TESTS = (*FOR_TESTS, *FOR_RELEASE, IMAGE_REGISTRY, GUEST_PROGRAMS, _EMULATOR)
 
 

@@ -3,20 +3,18 @@
 import base64
 import contextlib
 import json
-import ssl
-import threading
 import time
 from collections.abc import Iterator
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
+from harness.https import HttpsServer
 from tests.cluster.api import Object
 from tests.cluster.control_plane import ControlPlane
-from tests.cluster.processes import free_port
 
 CLIENT, USER = "kubernetes", "viewer@example.com"
 
@@ -29,7 +27,7 @@ class _Handler(BaseHTTPRequestHandler):
     server: "_Provider"
 
     def do_GET(self) -> None:
-        url, issuer = urlsplit(self.path), self.server.issuer
+        url, issuer = urlsplit(self.path), self.server.url
         if url.path == "/authorize":
             asked = dict(parse_qsl(url.query))
             answer = urlencode({"code": "granted", "state": asked["state"]})
@@ -46,7 +44,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         self.rfile.read(int(self.headers["Content-Length"]))
-        claims = {"iss": self.server.issuer, "aud": CLIENT, "sub": USER, "email": USER}
+        claims = {"iss": self.server.url, "aud": CLIENT, "sub": USER, "email": USER}
         parts = ({"alg": "RS256"}, claims | {"exp": int(time.time()) + 3600})
         signed = ".".join(_encoded(json.dumps(part).encode()) for part in parts)
         signature = self.server.key.sign(signed.encode(), padding.PKCS1v15(), hashes.SHA256())
@@ -63,27 +61,21 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-class _Provider(ThreadingHTTPServer):
+class _Provider(HttpsServer):
     def __init__(self, cluster: ControlPlane) -> None:
-        super().__init__(("127.0.0.1", free_port()), _Handler)
-        self.issuer = f"https://127.0.0.1:{self.server_port}"
+        super().__init__(cluster, _Handler)
         self.key = rsa.generate_private_key(65537, 2048)
-        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.load_cert_chain(cluster.server_certificate, cluster.server_key)
-        self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
 
 
 @contextlib.contextmanager
 def trusting_cluster() -> Iterator[tuple[ControlPlane, str]]:
     """Gives a control plane that accepts the provider's ID tokens, and the provider's URL."""
     cluster = ControlPlane()
-    with _Provider(cluster) as provider, contextlib.ExitStack() as stack:
-        threading.Thread(target=provider.serve_forever, args=(0.1,), daemon=True).start()
-        stack.callback(provider.shutdown)
+    with _Provider(cluster).serving() as provider, contextlib.ExitStack() as stack:
         cluster.server_flags = (
-            f"--oidc-issuer-url={provider.issuer}",
+            f"--oidc-issuer-url={provider.url}",
             f"--oidc-client-id={CLIENT}",
             f"--oidc-ca-file={cluster.authority.certificate}",
             "--oidc-username-claim=email",
         )
-        yield stack.enter_context(cluster), provider.issuer
+        yield stack.enter_context(cluster), provider.url

@@ -1,19 +1,18 @@
 """What Kubeflow's operator leaves in a cluster, and how its pod hook behaves.
 
-That operator does not run in these tests. This is written from its documented behaviour.
+This is written from its documented behaviour. The tests marked `neighbours` run the real one.
 """
 
 import base64
 import contextlib
 import json
-import ssl
-import threading
 import uuid
 from collections.abc import Iterator
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
+from harness.https import HttpsServer
 from harness.pods import DRIVER_CONTAINER, PREFIX
-from harness.webhooks import MUTATING, spark_pod
+from harness.webhooks import MUTATING, pod_hook, spark_pod
 from tests.cluster.api import Api, ApiError, Object
 from tests.cluster.control_plane import ControlPlane
 from tests.cluster.pod_status import now
@@ -163,48 +162,35 @@ class _BlindHook(BaseHTTPRequestHandler):
         """Requests are not logged."""
 
 
-def _is_hooked(api: Api) -> bool:
+def _refusal(api: Api) -> str:
     try:
         api.create(spark_pod("no-such-application"), dryRun="All")
-    except ApiError:
-        return True
-    return False
+    except ApiError as error:
+        return error.message
+    return ""
 
 
 def wait_until_unhooked(api: Api) -> None:
-    wait_for(lambda: not _is_hooked(api), "the pod hook to go")
+    wait_for(lambda: not _refusal(api), "the pod hook to go")
+
+
+@contextlib.contextmanager
+def pod_hook_at(cluster: ControlPlane, api: Api, url: str) -> Iterator[None]:
+    """Registers it for this namespace, as Kubeflow's chart would."""
+    name = f"kubeflow-{api.namespace}"
+    api.create(pod_hook(cluster, api, name, url, objectSelector={"matchLabels": LAUNCHED}))
+    try:
+        wait_for(lambda: "denied the request" in _refusal(api), "the pod hook to be called")
+        yield
+    finally:
+        api.delete(MUTATING, name)
+        wait_until_unhooked(api)
 
 
 @contextlib.contextmanager
 def blind_pod_hook(cluster: ControlPlane, api: Api) -> Iterator[None]:
-    server = ThreadingHTTPServer(("127.0.0.1", 0), type("Hook", (_BlindHook,), {"api": api}))
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(cluster.server_certificate, cluster.server_key)
-    server.socket = tls.wrap_socket(server.socket, server_side=True)
-    threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-    authority = base64.b64encode(cluster.authority.certificate.read_bytes()).decode()
-    rule = {
-        "apiGroups": [""],
-        "apiVersions": ["v1"],
-        "resources": ["pods"],
-        "operations": ["CREATE"],
-    }
-    hook = {
-        "name": "mutate--v1-pod.sparkoperator.k8s.io",
-        "admissionReviewVersions": ["v1"],
-        "sideEffects": "None",
-        "clientConfig": {"url": f"https://127.0.0.1:{server.server_port}", "caBundle": authority},
-        "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": api.namespace}},
-        "objectSelector": {"matchLabels": LAUNCHED},
-        "rules": [rule],
-    }
-    name = f"kubeflow-{api.namespace}"
-    api.create({"kind": MUTATING, "metadata": {"name": name}, "webhooks": [hook]})
-    with server:
-        try:
-            wait_for(lambda: _is_hooked(api), "the pod hook to be called")
-            yield
-        finally:
-            api.delete(MUTATING, name)
-            wait_until_unhooked(api)
-            server.shutdown()
+    with (
+        HttpsServer(cluster, type("Hook", (_BlindHook,), {"api": api})).serving() as server,
+        pod_hook_at(cluster, api, server.url),
+    ):
+        yield

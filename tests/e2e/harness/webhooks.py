@@ -44,6 +44,21 @@ def mark_submitted(api: Api, app: str = "pi", submission: str = "first") -> None
     api.patch_status("SparkApplication", app, status | {"driverInfo": {}})
 
 
+def pod_hook(cluster: ControlPlane, api: Api, name: str, url: str, **more: Object) -> Object:
+    """The configuration of another program's hook for this namespace's new pods."""
+    authority = base64.b64encode(cluster.authority.certificate.read_bytes()).decode()
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"]}
+    hook = {
+        "name": "pods.example.com",
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+        "clientConfig": {"url": url, "caBundle": authority},
+        "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": api.namespace}},
+        "rules": [rule | {"operations": ["CREATE"]}],
+    }
+    return {"kind": MUTATING, "metadata": {"name": name}, "webhooks": [hook | more]}
+
+
 def review_of(item: Object, namespace: str) -> bytes:
     request = {"uid": "1", "namespace": namespace, "operation": "CREATE", "object": item}
     review = {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request}

@@ -15,6 +15,7 @@ from harness.kubeflow import (
     owned,
     wait_until_unhooked,
 )
+from harness.kubeflow_webhook import real_pod_hook
 from harness.steps import ID, settle, start
 from harness.webhooks import spark_pod
 
@@ -249,11 +250,17 @@ def assert_settings_once(pod):
         assert (container.get(key) or pod["spec"][key]).count(entry) == 1, key
 
 
+EACH_HOOK = pytest.mark.parametrize(
+    "hook", [blind_pod_hook, pytest.param(real_pod_hook, marks=pytest.mark.neighbours)]
+)
+
+
+@EACH_HOOK
 def test_pods_get_their_settings_once_there_and_back(
-    cluster, webhooks, start_operator, api, apps, pods
+    cluster, webhooks, start_operator, api, apps, pods, hook
 ):
     # The controller changes first. Kubeflow's hook is still in place.
-    with blind_pod_hook(cluster, api):
+    with hook(cluster, api):
         leave(api, pods, "old", spec=CUSTOMISED)
         controller = start_operator("--pod-settings=webhook", command=["controller", "start"])
         drivers = [start(apps, pods, "early", **CUSTOMISED)]
@@ -268,7 +275,7 @@ def test_pods_get_their_settings_once_there_and_back(
     controller.stop()
     webhooks.close()
     wait_until_unhooked(api)
-    with blind_pod_hook(cluster, api):
+    with hook(cluster, api):
         for driver in every_driver:
             assert_settings_once(executor_of(api, driver))
     # Kubeflow's controller finds a driver by these.
@@ -280,10 +287,13 @@ def test_pods_get_their_settings_once_there_and_back(
         assert labels["sparkoperator.k8s.io/launched-by-spark-operator"] == "true"
 
 
-def test_the_default_pod_settings_do_not_survive_going_back(cluster, operator, api, apps, pods):
+@EACH_HOOK
+def test_the_default_pod_settings_do_not_survive_going_back(
+    cluster, operator, api, apps, pods, hook
+):
     """Which is why the migration guide asks for --pod-settings=webhook."""
     driver = start(apps, pods, **CUSTOMISED)
-    with blind_pod_hook(cluster, api), pytest.raises(ApiError, match="Duplicate value"):
+    with hook(cluster, api), pytest.raises(ApiError, match="Duplicate value"):
         executor_of(api, driver)
 
 
