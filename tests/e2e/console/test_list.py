@@ -72,6 +72,10 @@ def test_each_queue_has_a_panel_that_stays_as_it_was_left(operator, api, apps, p
     expect(rows(page, "/day")).to_have_count(7)
     expect(region(page, "/night")).to_have_count(0)
 
+    visit(f"/ns/{api.namespace}/app/backup")
+    page.get_by_role("button", name="Rerun").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Nothing has run yet. It starts")
+
 
 def test_an_exception_is_found_and_back_returns_to_the_place(api, page, visit):
     api.create(application("threw"))

@@ -92,12 +92,19 @@ def test_what_a_run_used_its_advice_and_the_most_wasteful_job(api, page, visit):
     found = {"findings": [skew | {"numbers": numbers}], "timeline": timeline}
     write_run(api, "idle", 1, labels={"team": "ml"}, **sized(36_000, 3600), **found)
     write_run(api, "busy", 1, labels={"team": "etl"}, **sized(72_000, 64_800))
-    write_run(api, "blind", 1, labels={"team": "etl"}, coreSeconds=144_000)
+    write_run(
+        api,
+        "blind-daily-export-of-orders-to-the-finance-warehouse",
+        1,
+        labels={"team": "etl"},
+        coreSeconds=144_000,
+    )
 
     visit(f"/usage?ns={api.namespace}")
     expect(rows(page, "Usage")).to_contain_text(["/idle", "/busy", "/blind"])
-    expect(rows(page, "Usage").first).to_contain_text(re.compile(r"10.*1 \(10%\).*0\.6 EUR"))
+    expect(rows(page, "Usage").first).to_contain_text(re.compile(r"10.*1 \(10%\).*0\.60 EUR"))
     look(page, "usage-insight", phone=True)
+    assert region(page, "Usage").evaluate("table => table.scrollWidth <= table.clientWidth")
     page.get_by_label("Order").select_option("size")
     expect(rows(page, "Usage")).to_contain_text(["/blind", "/busy", "/idle"])
     page.get_by_role("combobox", name="By").select_option("label")

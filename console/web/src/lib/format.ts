@@ -38,7 +38,7 @@ export const amount = (value: number) =>
   );
 
 export const money = (value: number, currency = "USD") =>
-  `${value < 1 ? amount(value) : value.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 })} ${currency}`;
+  `${value > 0 && value < 0.1 ? amount(value) : value.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 })} ${currency}`;
 
 export const percent = (part: number, whole: number) =>
   whole > 0 ? `${Math.round((part / whole) * 100)}%` : "–";

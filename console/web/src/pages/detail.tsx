@@ -110,7 +110,7 @@ function Summary({ namespace, name, detail, feed }: Props) {
         Submitted: from && <When at={from} />,
         Duration: from && (to || state === "RUNNING") && <Span from={from} to={to} />,
         Attempts: status?.executionAttempts,
-        "Last to end": last && (
+        "Last finished": last && (
           <>
             {link("run", last.name, `Run ${last.number}`)}
             {last.findings?.length

@@ -27,9 +27,11 @@ const RECORDS_STAY = "The records of its runs stay.";
 function ofApplication({ detail: { state, kueue } }: Subject): Effects {
   const hasEnded = ["COMPLETED", "FAILED"].includes(state);
   const start = "starts from the beginning, once any queue has room.";
+  const isNew = state === "NEW";
+  const next = hasEnded ? "A new run" : "The run under way is ended, and a new one";
   return {
-    rerun: `${hasEnded ? "A new run" : "The run under way is ended, and a new one"} ${start}`,
-    suspend: `Its pods are deleted, and their work is lost. ${kueue ? "Kueue manages it, and may resume it." : "It stays stopped until someone resumes it."}`,
+    rerun: `${isNew ? "Nothing has run yet. It" : next} ${start}`,
+    suspend: `${isNew ? "It does not start." : "Its pods are deleted, and their work is lost."} ${kueue ? "Kueue manages it, and may resume it." : "It stays stopped until someone resumes it."}`,
     resume: hasEnded
       ? "It has ended, so nothing starts. Afterwards you can rerun it."
       : kueue
