@@ -1,9 +1,10 @@
 """Bursts of applications: by the operator, and by the floor replaying its writes."""
 
 import contextlib
+import itertools
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from statistics import median
@@ -13,6 +14,7 @@ from harness.policies import apply_policy
 from tests.bench.manifest import application
 from tests.bench.rig import (
     KIND,
+    NAMESPACE,
     Sightings,
     Subject,
     cpu_seconds,
@@ -80,9 +82,11 @@ def creations(api: Api, count: int, prefix: str = "app") -> list[str]:
     return [write_line("POST", api.path(KIND), application(f"{prefix}-{n}")) for n in range(count)]
 
 
-def timed(cluster: ControlPlane, count: int, run: Callable[[], None], *roots: int) -> Burst:
+def timed(
+    cluster: ControlPlane, count: int, run: Callable[[], None], *roots: int, where: str = NAMESPACE
+) -> Burst:
     """Until every application has its status, its UI address and its event."""
-    api, server = cluster.api, [cluster.processes["kube-apiserver"].pid]
+    api, server = cluster.api.within(where), [cluster.processes["kube-apiserver"].pid]
     with (
         contextlib.closing(
             Sightings(api, KIND, b'"state":"SUBMITTED"', b'"webUIAddress":"')
@@ -97,10 +101,35 @@ def timed(cluster: ControlPlane, count: int, run: Callable[[], None], *roots: in
         return Burst(count / (ended - began), tree_cpu(*roots) - ours, cpu_seconds(server) - theirs)
 
 
-def of_floor(subject: Subject, recording: Recording, count: int, concurrency: int) -> Burst:
-    with subject.cluster() as cluster:
-        chains = [recording.chain.replace(SAMPLE, f"app-{number}") for number in range(count)]
-        return timed(cluster, count, floor(cluster, recording.watches + chains, concurrency))
+class Rounds:
+    """Short bursts on one control plane, so that those next to each other meet the same machine."""
+
+    def __init__(self, cluster: ControlPlane, pid: int, count: int) -> None:
+        self._cluster, self._pid, self._count = cluster, pid, count
+        self._names = (f"round-{number}" for number in itertools.count())
+
+    def of_floor(self, recording: Recording, concurrency: int) -> Burst:
+        """In a new namespace, where the floor's watches have nothing to catch up on."""
+        name = next(self._names)
+        self._cluster.create_namespace(name)
+        chains = [recording.chain.replace(SAMPLE, f"{name}-{n}") for n in range(self._count)]
+        moved = [
+            re.sub(f'(namespaces/|"namespace":"){NAMESPACE}', rf"\g<1>{name}", each)
+            for each in recording.watches + chains
+        ]
+        run = floor(self._cluster, moved, concurrency)
+        return timed(self._cluster, self._count, run, where=name)
+
+    def of_operator(self) -> Burst:
+        made = creations(self._cluster.api, self._count, next(self._names))
+        return timed(self._cluster, self._count, floor(self._cluster, made), self._pid)
+
+
+@contextlib.contextmanager
+def rounds(subject: Subject, count: int) -> Iterator[Rounds]:
+    with subject.cluster() as cluster, subject.running(cluster) as pid:
+        wait_until_working(cluster.api)
+        yield Rounds(cluster, pid, count)
 
 
 def of_operator(subject: Subject, count: int, hooks: bool = False, policies: int = 0) -> Burst:

@@ -12,7 +12,7 @@ from tests.bench.manifest import application
 from tests.bench.rig import Subject, wait_until_quiet, wait_until_working
 from tests.cluster.api import Object
 from tests.cluster.control_plane import ControlPlane
-from tests.cluster.processes import process_tree, stat_fields
+from tests.cluster.processes import cpu_with_children, process_tree
 
 
 def submit(cluster: ControlPlane, manifest: Object) -> subprocess.Popen[bytes]:
@@ -49,11 +49,6 @@ def plain(subject: Subject, count: int, at_once: int) -> tuple[float, float]:
 
 def engine_cpu(subject: Subject, count: int) -> list[float]:
     """CPU seconds for each submission, once the first has left its class-data archive."""
-
-    def with_children(root: int) -> float:
-        ticks = (int(field) for pid in process_tree(root) for field in stat_fields(pid)[11:15])
-        return sum(ticks) / os.sysconf("SC_CLK_TCK")
-
     spent = []
     with (
         subject.cluster() as cluster,
@@ -62,7 +57,7 @@ def engine_cpu(subject: Subject, count: int) -> list[float]:
         wait_until_working(cluster.api)
         wait_until_quiet(pid)
         for number in range(count):
-            before = with_children(pid)
+            before = cpu_with_children(process_tree(pid))
             wait_until_working(cluster.api, f"app-{number}")
-            spent.append(with_children(pid) - before)
+            spent.append(cpu_with_children(process_tree(pid)) - before)
     return spent

@@ -55,7 +55,7 @@ def warm_start(subject: Subject, repeats: int, say: Callable[[str], None]) -> It
             manifest = application(name, driver=overhead, executor=overhead, **specs[installs])
             began = time.monotonic()
             cluster.api.create(manifest)
-            times[installs].append(timeline_of(node, name, MARKS, began)[FIRST_TASK])
+            times[installs].append(timeline_of(node, name, MARKS, began)[FIRST_TASK].time)
             say(f"installed by the pods {installs}: {times[installs][-1]:.1f} s")
             clear(cluster)
     cold, *warm = times[True]

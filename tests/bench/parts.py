@@ -20,7 +20,7 @@ from tests.bench import (
     viewers,
     webhook_reviews,
 )
-from tests.bench.report import Figure
+from tests.bench.report import Figure, paired
 from tests.bench.rig import Subject
 from tools.environment import ROOT
 
@@ -52,14 +52,21 @@ class Benchmark:
     def recording(self) -> bursts.Recording:
         return bursts.record(self.subject)
 
-    @cached_property
-    def best_concurrency(self) -> int:
-        """Of the floor, in smaller bursts."""
-        return max((8, 16, 32), key=lambda each: self._floor(self.count // 4, each).rate)
-
-    def _floor(self, count: int, concurrency: int) -> bursts.Burst:
-        burst = bursts.of_floor(self.subject, self.recording, count, concurrency)
-        return self._shown(f"the floor, {count} at {concurrency} at once", burst)
+    def _beside_the_floor(self) -> tuple[list[bursts.Burst], list[bursts.Burst], int]:
+        """The floor's rounds, Piezo's, and how many requests at once served the floor best."""
+        recording, least, ours = self.recording, [], []
+        with bursts.rounds(self.subject, self.count // 10) as rounds:
+            rounds.of_operator()  # It warms the API server up.
+            trials = dict.fromkeys((8, 16, 32), 0.0)
+            for each in (*trials, *reversed(trials)):
+                trials[each] += rounds.of_floor(recording, each).rate
+            best = max(trials, key=lambda each: trials[each])
+            for turn in range(16 * len(self.repeats)):
+                if turn % 4 in (0, 3):
+                    least.append(self._shown("the floor", rounds.of_floor(recording, best)))
+                else:
+                    ours.append(self._shown("Piezo", rounds.of_operator()))
+        return least, ours, best
 
     @cached_property
     def rounds(self) -> dict[str, list[bursts.Burst]]:
@@ -69,13 +76,11 @@ class Benchmark:
             if "burst" in self.parts and self.subject.command:
                 piezo = Subject("", ROOT / "deploy/crds", self.subject.flags)
                 found["Piezo"].append(self._shown("Piezo", bursts.of_operator(piezo, self.count)))
-            elif "burst" in self.parts:
-                found[FLOOR].append(self._floor(self.count, self.best_concurrency))
             for label in (self.label, HOOKED) if "hooks" in self.parts else (self.label,):
                 burst = bursts.of_operator(self.subject, self.count, hooks=label == HOOKED)
                 found[label].append(self._shown(label, burst))
         for label, each in found.items():
-            self.rates[label] = median(burst.rate for burst in each)
+            self.rates.setdefault(label, median(burst.rate for burst in each))
         return found
 
     @property
@@ -92,23 +97,19 @@ class Benchmark:
             detail = f"{piezo:.1f} and {self.rate:.2f} a second"
             yield Figure("Piezo's burst rate, of that one's", piezo / self.rate, 150, True, detail)
             return
-        least, best = median(burst.rate for burst in self.rounds[FLOOR]), self.best_concurrency
-        yield Figure(
-            "Burst rate, of the floor's",
-            self.rate / least,
-            0.85,
-            True,
-            f"{self.rate:.1f} and {least:.1f} a second; the floor at {best} at once",
+        least, ours, best = self._beside_the_floor()
+        for label, each in ((FLOOR, least), (self.label, ours)):
+            self.rates[label] = median(burst.rate for burst in each)
+        ratio, margin = paired([each.rate for each in ours], [each.rate for each in least])
+        detail = (
+            f"± {margin:.3f}; {self.rates[self.label]:.1f} and {self.rates[FLOOR]:.1f} a second"
         )
-        share = median(burst.operator_cpu / burst.server_cpu for burst in self.ours)
-        each = 1000 * median(burst.operator_cpu for burst in self.ours) / self.count
-        yield Figure(
-            "CPU in the burst, of kube-apiserver's",
-            share,
-            0.15,
-            False,
-            f"{each:.2f} ms for each application",
-        )
+        detail += f"; the floor at {best} at once"
+        yield Figure("Burst rate, of the floor's", ratio, 0.9, True, detail)
+        spent = [each.operator_cpu for each in ours]
+        share, margin = paired(spent, [each.server_cpu for each in ours])
+        detail = f"± {margin:.3f}; {10000 * median(spent) / self.count:.2f} ms for each application"
+        yield Figure("CPU in the burst, of kube-apiserver's", share, 0.13, False, detail)
         yield Figure(
             "Writes from new to SUBMITTED", self.recording.writes, 9, False, "the audit log"
         )
@@ -123,23 +124,14 @@ class Benchmark:
             f"{hooked:.1f} a second",
         )
         with self.subject.cluster() as cluster:
-            pairs = [webhook_reviews.measure(cluster, 3) for _ in self.repeats]
-        loads = [load for load, _ in pairs]
-        full, empty = (median(pair[at].reviews_per_second for pair in pairs) for at in (0, 1))
-        size = f"reviews of {loads[0].review_bytes} bytes"
+            loads = [webhook_reviews.measure(cluster, 3) for _ in self.repeats]
+        rate = median(load.reviews_per_second for load in loads)
         yield Figure(
-            "Pod reviews, of the rate of empty ones",
-            full / empty,
-            0.5,
-            True,
-            f"{full:.0f} and {empty:.0f} a second; {size}",
-        )
-        yield Figure(
-            "The webhook's CPU for one, in ms",
+            "The webhook's CPU for a pod's review, in ms",
             median(load.cpu_ms_per_review for load in loads),
-            1,
+            0.25,
             False,
-            size,
+            f"{rate:.0f} a second, of {loads[0].review_bytes} bytes",
         )
 
     def jvm(self) -> Iterator[Figure]:

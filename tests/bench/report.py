@@ -1,7 +1,9 @@
 """The figures beside their targets, as a table and as a chart."""
 
+import math
 from dataclasses import dataclass
 from html import escape
+from statistics import fmean, stdev
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,13 @@ class Figure:
     @property
     def goal(self) -> str:
         return f"{'at least' if self.at_least else 'at most'} {self.target:g}"
+
+
+def paired(ours: list[float], theirs: list[float]) -> tuple[float, float]:
+    """The geometric mean of the pairs' ratios, and two standard errors of it."""
+    logs = [math.log(a / b) for a, b in zip(ours, theirs, strict=True)]
+    ratio = math.exp(fmean(logs))
+    return ratio, 2 * ratio * stdev(logs) / math.sqrt(len(logs))
 
 
 def table(figures: list[Figure]) -> str:

@@ -15,9 +15,11 @@ from tests.bench import jvm
 from tests.bench.manifest import application
 from tests.bench.report import Figure
 from tests.bench.rig import KIND, NAMESPACE, Subject, wait_until_working
+from tests.bench.start_jobs import JOBS, LONG, SHORT
 from tests.cluster.api import Object
 from tests.cluster.control_plane import ControlPlane, read_manifests
-from tests.cluster.node import Node
+from tests.cluster.node import Image, Node
+from tests.cluster.processes import cpu_with_children
 from tools.environment import ROOT
 
 WAIT = 20
@@ -30,32 +32,6 @@ MARKS = {
     "job": "Starting job",
     FIRST_TASK: "Finished task",
 }
-LANGUAGES = ("Python", "Scala")
-# Both estimate pi, with as many tasks as their argument says.
-PYTHON = """
-import random, sys
-from pyspark.sql import SparkSession
-spark, tasks = SparkSession.builder.appName("Pi").getOrCreate(), int(sys.argv[1])
-def hits(_):
-    return sum(random.random() ** 2 + random.random() ** 2 < 1 for _ in range(100000))
-total = spark.sparkContext.parallelize(range(tasks), tasks).map(hits).sum()
-print("Pi is roughly", 4 * total / tasks / 100000)
-"""
-SCALA = """
-object Pi {
-  def main(args: Array[String]): Unit = {
-    val spark = org.apache.spark.sql.SparkSession.builder().appName("Pi").getOrCreate()
-    val (tasks, points) = (args(0).toInt, args(1).toInt)
-    val total = spark.sparkContext.parallelize(1 to tasks, tasks).map { seed =>
-      val random = new scala.util.Random(seed)
-      (1 to points).count(_ => math.hypot(random.nextDouble(), random.nextDouble()) < 1).toLong
-    }.sum()
-    println(s"Pi is roughly ${4 * total / tasks / points}")
-    spark.stop()
-  }
-}
-"""
-SHORT, LONG = ["2", "100000"], ["100", "25000000"]
 
 
 class Way(NamedTuple):
@@ -66,7 +42,17 @@ class Way(NamedTuple):
 
 USUAL, PLAIN = Way(), Way(plain=True)
 FAST, FAST_ON_STOCK = Way(archived=True, fast=True), Way(fast=True)
-Timeline = dict[str, float]
+
+
+class Point(NamedTuple):
+    """Seconds since the creation, and the CPU seconds that the pods had spent by then."""
+
+    time: float
+    driver: float
+    executors: float
+
+
+Timeline = dict[str, Point]
 
 
 def timeline_of(node: Node, name: str, marks: dict[str, str], began: float) -> Timeline:
@@ -75,7 +61,9 @@ def timeline_of(node: Node, name: str, marks: dict[str, str], began: float) -> T
     while len(times) < len(marks):
         time.sleep(1 if FIRST_TASK in times else 0.05)
         log, now = node.log_of(f"{name}-driver"), time.monotonic() - began
-        times = {mark: now for mark in marks if re.search(marks[mark], log)} | times
+        if new := [mark for mark in marks if mark not in times and re.search(marks[mark], log)]:
+            spent = (cpu_with_children(node.processes(role)) for role in ("driver", "executor"))
+            times |= dict.fromkeys(new, Point(now, *spent))
         assert now < 600, log[-4000:]
     return times
 
@@ -92,21 +80,21 @@ class Rig:
         self._cluster, self._node, self._numbers = cluster, node, itertools.count()
         self._jobs: dict[tuple[str, bool], Object] = {}
 
-    def _job(self, language: str, archived: bool) -> Object:
-        if (language, archived) not in self._jobs:
+    def _job(self, job: str, archived: bool) -> Object:
+        if (job, archived) not in self._jobs:
             jobs = Jobs(self._node, self._cluster.folder)
-            jobs.archived = archived
-            made = jobs.python(PYTHON) if language == "Python" else jobs.scala("Pi", SCALA)
-            self._jobs[language, archived] = made
-        return self._jobs[language, archived]
+            if archived:
+                jobs.base = Image.piezo_spark
+            self._jobs[job, archived] = JOBS[job](jobs)
+        return self._jobs[job, archived]
 
-    def run(self, way: Way, language: str, executors: int, to_end: bool = False) -> Timeline:
+    def run(self, way: Way, job: str, executors: int, to_end: bool = False) -> Timeline:
         name, api = f"job-{next(self._numbers)}", self._cluster.api
         manifest = application(
             name,
             metadata={"annotations": {"piezo/fast-start": "true"} if way.fast else {}},
             executor={"instances": executors},
-            **self._job(language, way.archived) | {"arguments": LONG if to_end else SHORT},
+            **self._job(job, way.archived) | {"arguments": LONG if to_end else SHORT},
         )
         marks, began = MARKS | ({"end": "Pi is roughly"} if to_end else {}), time.monotonic()
         submitter = jvm.submit(self._cluster, manifest) if way.plain else None
@@ -145,18 +133,20 @@ def _medians(
     rig: Rig,
     ways: list[Way],
     repeats: int,
-    language: str,
+    job: str,
     executors: int,
     say: Callable[[str], None],
 ) -> dict[Way, float]:
     """The ways take turns, so that a drift in the machine hits all."""
     runs = defaultdict(list)
     for _, way in itertools.product(range(repeats), ways):
-        runs[way].append(rig.run(way, language, executors))
+        runs[way].append(rig.run(way, job, executors))
     for way in ways:
-        points = (f"{mark} {median(run[mark] for run in runs[way]):.1f}" for mark in MARKS)
-        say(f"{language}, {executors}, {way}: {', '.join(points)}")
-    return {way: median(run[FIRST_TASK] for run in runs[way]) for way in ways}
+        say(f"{job}, {executors}, {way}: seconds, and CPU of the driver and the executors")
+        for mark in MARKS:
+            columns = zip(*(run[mark] for run in runs[way]), strict=True)
+            say(f"  {mark:14}" + "".join(f"{median(column):6.1f}" for column in columns))
+    return {way: median(run[FIRST_TASK].time for run in runs[way]) for way in ways}
 
 
 def _ratio(name: str, ours: float, theirs: float, target: float) -> Figure:
@@ -164,33 +154,24 @@ def _ratio(name: str, ours: float, theirs: float, target: float) -> Figure:
 
 
 def at_once(subject: Subject, repeats: int, say: Callable[[str], None]) -> Iterator[Figure]:
-    ways = [USUAL, PLAIN] if subject.command else [USUAL, FAST, PLAIN]
+    """Another operator has no fast start."""
+    ours = USUAL if subject.command else FAST
     with _rig(subject, 0) as rig:
-        for language, executors in itertools.product(LANGUAGES, (1, 3)):
-            found, case = (
-                _medians(rig, ways, repeats, language, executors, say),
-                f"{language}, {executors} executors",
-            )
-            if subject.command:
-                yield _ratio(
-                    f"First task, of plain spark-submit's: {case}", found[USUAL], found[PLAIN], 0.4
-                )
-                continue
-            yield _ratio(f"Fast start, of none: {case}", found[FAST], found[USUAL], 0.6)
-            yield _ratio(
-                f"Fast start, of plain spark-submit: {case}", found[FAST], found[PLAIN], 0.4
-            )
+        for job, (executors, target) in itertools.product(JOBS, ((1, 0.33), (3, 0.4))):
+            found = _medians(rig, [ours, PLAIN], repeats, job, executors, say)
+            name = f"First task, of plain spark-submit's: {job}, {executors} executors"
+            yield _ratio(name, found[ours], found[PLAIN], target)
 
 
 def after_a_wait(subject: Subject, repeats: int, say: Callable[[str], None]) -> Iterator[Figure]:
     with _rig(subject, WAIT) as rig:
-        for language, executors in itertools.product(LANGUAGES, (1, 3)):
-            found = _medians(rig, [USUAL, FAST_ON_STOCK], repeats, language, executors, say)
-            name = f"With a simulated wait of {WAIT} s, on spark: {language}, {executors} executors"
+        for job, executors in itertools.product(JOBS, (1, 3)):
+            found = _medians(rig, [USUAL, FAST_ON_STOCK], repeats, job, executors, say)
+            name = f"With a simulated wait of {WAIT} s, on spark: {job}, {executors} executors"
             yield _ratio(name, found[FAST_ON_STOCK], found[USUAL], 0.65)
 
 
 def long_job(subject: Subject) -> Iterator[Figure]:
     with _rig(subject, 0) as rig:
-        usual, fast = (rig.run(way, "Scala", 1, True) for way in (USUAL, FAST))
-    yield _ratio("A CPU-bound job with fast start, of none", fast["end"], usual["end"], 1)
+        usual, fast = (rig.run(way, "Scala pi", 1, True)["end"] for way in (USUAL, FAST))
+    yield _ratio("A CPU-bound job with fast start, of none", fast.time, usual.time, 1)

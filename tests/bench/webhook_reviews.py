@@ -63,7 +63,7 @@ def _load(clients: list[ssl.SSLSocket], body: bytes, seconds: float, pid: int) -
     for client in clients:
         client.sendall(request)
     (expected,) = set(map(_read_body, clients))
-    assert bool(patch_of(json.loads(expected)["response"])) == (b"containers" in body), expected
+    assert patch_of(json.loads(expected)["response"]), expected
 
     count, cpu, start = 0, cpu_seconds([pid]), time.monotonic()
     for client in clients:
@@ -74,15 +74,12 @@ def _load(clients: list[ssl.SSLSocket], body: bytes, seconds: float, pid: int) -
             client.sendall(request)
         count += len(clients)
     spent = cpu_seconds([pid]) - cpu
-    for client in clients:
-        _read_body(client)  # The next load uses the same connections.
     return Figures(count / elapsed, 1000 * spent / count, len(body))
 
 
-def measure(cluster: ControlPlane, seconds: float = 5, connections: int = 8) -> list[Figures]:
-    """For the executor, and then for a review of an empty object."""
+def measure(cluster: ControlPlane, seconds: float = 5, connections: int = 8) -> Figures:
     api = cluster.create_namespace("webhook-bench")
-    bodies = [review_of(pod, "webhook-bench") for pod in (_executor(api), {})]
+    body = review_of(_executor(api), "webhook-bench")
     api.apply(application(executor=EXECUTOR))
     mark_submitted(api)
 
@@ -98,4 +95,4 @@ def measure(cluster: ControlPlane, seconds: float = 5, connections: int = 8) -> 
             stack.enter_context(tls.wrap_socket(each, server_hostname="localhost"))
             for each in plain
         ]
-        return [_load(clients, body, seconds, webhook.pid) for body in bodies]
+        return _load(clients, body, seconds, webhook.pid)

@@ -8,7 +8,7 @@ import signal
 import socket
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -85,6 +85,12 @@ def children_of(parent: int) -> list[int]:
 
 def process_tree(root: int) -> list[int]:
     return [root, *(pid for child in children_of(root) for pid in process_tree(child))]
+
+
+def cpu_with_children(pids: Iterable[int]) -> float:
+    """Their CPU seconds, and those of their children that have ended."""
+    ticks = (int(field) for pid in pids for field in stat_fields(pid)[11:15])
+    return sum(ticks) / os.sysconf("SC_CLK_TCK")
 
 
 def command_line(pid: int) -> list[str]:

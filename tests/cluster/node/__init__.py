@@ -96,6 +96,16 @@ class Node:
         logs = [pod.containers[-1].log for pod in self._all_pods() if pod.name == name]
         return logs[-1].read_text(errors="replace") if logs and logs[-1].exists() else ""
 
+    def processes(self, role: str) -> list[int]:
+        """Those of the running pods with this spark-role."""
+        return [
+            pid
+            for pod in self._all_pods()
+            if pod.manifest["metadata"].get("labels", {}).get("spark-role") == role
+            for container in pod.containers
+            for pid in container.pids
+        ]
+
     def run_short_of_memory(self) -> None:
         """Evicts every pod, as a kubelet under pressure does."""
         for pod in self._all_pods():

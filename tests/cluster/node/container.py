@@ -13,7 +13,7 @@ from pathlib import Path
 from tests.cluster import pod_status
 from tests.cluster.api import Object
 from tests.cluster.node import limits
-from tests.cluster.processes import Process, children_of, kill_group, spawn
+from tests.cluster.processes import Process, children_of, kill_group, process_tree, spawn
 
 PROBE_PERIOD = 0.25
 WEIGHING_PERIOD = 1
@@ -108,6 +108,10 @@ class Container:
         self._starts += 1
         self._enter(pod_status.running())
         self.code = self._imposed_end = None
+
+    @property
+    def pids(self) -> list[int]:
+        return process_tree(self._process.pid) if self._process else []
 
     def poll(self, address: str) -> None:
         if not self._process:
