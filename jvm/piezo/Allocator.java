@@ -193,9 +193,13 @@ public final class Allocator extends ExecutorPodsAllocator
         return String.valueOf(labelsOf(pod).get("spark-exec-id"));
     }
 
+    /** A sidecar keeps a pod running after its executor has given up waiting. */
     private static boolean isLive(Object pod) throws ReflectiveOperationException
     {
-        Object phase = call(call(pod, "getStatus"), "getPhase");
+        Object status = call(pod, "getStatus"), phase = call(status, "getPhase");
+        for (Object container : (List<?>)call(status, "getContainerStatuses"))
+            if (call(call(container, "getState"), "getTerminated") != null)
+                return false;
         return call(call(pod, "getMetadata"), "getDeletionTimestamp") == null &&
             ("Pending".equals(phase) || "Running".equals(phase));
     }

@@ -4,10 +4,7 @@ import static piezo.Reflect.call;
 import static piezo.Reflect.scala;
 import static piezo.Reflect.spark;
 
-import java.io.IOException;
 import java.lang.reflect.Field;
-import java.net.InetSocketAddress;
-import java.net.Socket;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -76,7 +73,8 @@ public final class Gate
         Object anyType = call(scala("reflect.ClassTag"), "AnyRef");
 
         Object driver;
-        while (!isOpen(address) || (driver = find(rpc)) == null) {
+        Probe probe = new Probe(address, System.getenv("SPARK_DRIVER_URL"));
+        while (!probe.isDriverUp() || (driver = find(rpc)) == null) {
             if (System.nanoTime() - DEADLINE > 0)
                 leave("no driver answered at " + address + " within " + PATIENCE_MINUTES +
                       " minutes");
@@ -103,17 +101,6 @@ public final class Gate
         Field writable = System.getenv().getClass().getDeclaredField("m");
         writable.setAccessible(true);
         ((Map<String, String>)writable.get(System.getenv())).put(name, value);
-    }
-
-    private static boolean isOpen(String address)
-    {
-        String[] parts = address.split(":");
-        try (Socket socket = new Socket()) {
-            socket.connect(new InetSocketAddress(parts[0], Integer.parseInt(parts[1])), 1000);
-            return true;
-        } catch (IOException closed) {
-            return false;
-        }
     }
 
     /** Null if there is no scheduler yet. Behind a service mesh, every port seems to be open. */

@@ -22,6 +22,11 @@
 #define ALLOCATOR K8S "allocation.pods.allocator"
 #define USES_ADDRESS K8S "executor.useDriverPodIP"
 #define DRIVER_OPTIONS "spark.driver.extraJavaOptions"
+/* Thirty times the JVM's own. At those, its optimising compiler takes a third of a start's CPU, for
+ * code that never runs again. A job's hot code passes these within milliseconds. */
+#define LATER_OPTIMISING                                                                           \
+    "-XX:Tier4InvocationThreshold=150000 -XX:Tier4MinInvocationThreshold=18000 "                   \
+    "-XX:Tier4CompileThreshold=450000 -XX:Tier4BackEdgeThreshold=1200000"
 
 extern const char embedded_fast_start_jar[];
 extern const size_t embedded_fast_start_jar_size;
@@ -31,8 +36,24 @@ bool fast_start_is_on(const json_t *app, const settings_t *settings)
     return option_value(app, settings, OPT_FAST_START);
 }
 
+/* Whoever has tuned the compilers keeps them as they are. */
+static void optimise_later(json_t *conf, role_t role)
+{
+    conf_key_t key = conf_key("spark.%s.extraJavaOptions", role),
+               defaults = conf_key("spark.%s.defaultJavaOptions", role);
+    const char *given = str_or(conf_get(conf, key.text), "");
+    AUTO_STR all = xasprintf("%s %s", str_or(conf_get(conf, defaults.text), ""), given);
+    if (strstr(all, "-XX:Tier") || strstr(all, "TieredCompilation") ||
+        strstr(all, "-XX:CompileThreshold"))
+        return;
+    AUTO_STR options = xasprintf(LATER_OPTIMISING " %s", given);
+    json_object_set_new(conf, key.text, json_string(str_trim(options)));
+}
+
 void fast_start_tune(json_t *conf, const json_t *spec)
 {
+    EACH_ROLE(role)
+        optimise_later(conf, role);
     /* The variable tells an image that has a class archive to use it. */
     json_auto_t *defaults = json_pack("{s:s, s:s, s:s}", K8S "driverEnv.PIEZO_FAST_START", "true",
                                       "spark.executorEnv.PIEZO_FAST_START", "true",

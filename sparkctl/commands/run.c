@@ -240,7 +240,8 @@ static int run_script(run_command_t *self)
     const cli_t *cli = &self->creation.cli;
     json_auto_t *words = submit_line_of(self), *conf = submit_line_conf(words, &err);
     const char *master = conf_get(conf, "spark.master");
-    json_auto_t *defaults = json_pack("{s:s}", option_annotation(OPT_INSIGHT), "true");
+    json_auto_t *defaults = json_pack("{s:s, s:s}", option_annotation(OPT_INSIGHT), "true",
+                                      option_annotation(OPT_FAST_START), "true");
     if ((cli->kube && str_starts(master, "k8s://") && !master_check(cli, master)) ||
         !script_complete(cli, app,
                          &(script_needs_t){"--image ", "--service-account ", true, defaults}))

@@ -2,7 +2,8 @@
 # Run inside a Spark image, which must set SPARK_HOME and JAVA_HOME (Java 11 or later).
 #
 # It rehearses a few jobs, and archives the classes that they load. The result, /opt/class-archive,
-# is also a Java home whose `java` uses the archive. Make that the image's JAVA_HOME.
+# is also a Java home whose `java` uses the archive. Make that the image's JAVA_HOME, and move the
+# files of its folder python/ to $SPARK_HOME/python/lib.
 set -euo pipefail
 export LC_ALL=C
 here=$(dirname "$(readlink -f "$0")") home=/opt/class-archive work=$(mktemp -d)
@@ -13,7 +14,7 @@ if [[ $JAVA_HOME == "$home" ]]; then
     exit 1
 fi
 
-mkdir -p "$home/bin" "$work/conf"
+mkdir -p "$home/bin" "$home/python" "$work/conf"
 for part in "$JAVA_HOME"/* "$JAVA_HOME"/bin/*; do
     [[ -e $home${part#"$JAVA_HOME"} ]] || ln -s "$part" "$home${part#"$JAVA_HOME"}"
 done
@@ -33,12 +34,13 @@ quietly() {
 
 quietly "$JAVA_HOME/bin/java" "$quick" -cp "$SPARK_HOME/jars/*" scala.tools.nsc.Main -usejavacp \
     -d rehearse.jar "$here/Rehearse.scala"
-SPARK_LAUNCHER_OPTS=-XX:DumpLoadedClassList=launcher.list quietly "$SPARK_HOME/bin/spark-submit" \
-    --master 'local[1]' --driver-java-options "$quick -XX:DumpLoadedClassList=scala.list" \
+quietly "$SPARK_HOME/bin/spark-submit" --master 'local[1]' \
+    --driver-java-options "$quick -XX:DumpLoadedClassList=scala.list" \
     --class Rehearse rehearse.jar "$home"
 if command -v python3 >/dev/null && [[ -d $SPARK_HOME/python ]]; then
     quietly "$SPARK_HOME/bin/spark-submit" --master 'local[1]' \
         --driver-java-options "$quick -XX:DumpLoadedClassList=python.list" "$here/rehearse.py"
+    quietly python3 "$here/add_bytecode.py" "$home/python" "$SPARK_HOME"/python/lib/*.zip
 fi
 
 # Each list numbers its classes in its own way. Those with a source are not from Spark's jars.

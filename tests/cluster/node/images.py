@@ -49,6 +49,10 @@ class Image:
         image = cls(files, ["/opt/entrypoint.sh"], env=env, working_dir="/opt/spark/work-dir")
         return image.with_folder(_SCRIPTS)
 
+    @classmethod
+    def piezo_spark(cls, line: str) -> "Image":
+        return cls.spark(line).with_piezos_scripts().with_class_archive()
+
     def with_entry_point(self, script: Path) -> "Image":
         """A Spark image with another entry point than the stand-in for Apache's."""
         return replace(self, files={**self.files, "/opt/image-entrypoint.sh": script})
@@ -61,7 +65,7 @@ class Image:
         return replace(self, files=files).with_entry_point(_PIEZOS / "entrypoint.sh")
 
     def with_class_archive(self) -> "Image":
-        files = {**self.files, class_archive.HOME: archive_for(self.files, self.env)}
+        files = {**self.files, **class_archive.files_of(archive_for(self.files, self.env))}
         return replace(self, files=files, env={**self.env, "JAVA_HOME": class_archive.HOME})
 
 
@@ -81,6 +85,5 @@ class Images(dict[str, Image]):
         if name in self:
             return self[name]
         if (spark := _SPARK.fullmatch(name)) and spark[2] in SPARK_VERSIONS:
-            image = Image.spark(spark[2])
-            return image.with_piezos_scripts().with_class_archive() if spark[1] else image
+            return Image.piezo_spark(spark[2]) if spark[1] else Image.spark(spark[2])
         return Image() if re.fullmatch(r"(.*/)?busybox(:.*)?", name) else None

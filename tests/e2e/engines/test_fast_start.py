@@ -216,3 +216,23 @@ def test_the_archive_is_left_out_where_it_would_change_what_is_found(node, api):
         *[("shared", ""), ("", "b/core-default.xml"), ("file", "")],
         *[("", "c.jar"), ("file", "")],
     ]
+
+
+@pytest.mark.full
+def test_pyspark_comes_from_bytecode_and_its_tracebacks_show_its_source(operator, apps, api, jobs):
+    source = """
+    import traceback, pyspark
+    sc = pyspark.SparkContext()
+    there = sc.parallelize([1]).map(lambda _: __import__("pyspark").__file__).first()
+    print("ran on", there, pyspark.__file__)
+    try:
+        pyspark.SparkContext()
+    except ValueError:
+        traceback.print_exc()
+    """
+    jobs.base = Image.piezo_spark
+    module = "/opt/spark/python/lib/pyspark.zip/pyspark/"
+    said = run(apps, api, **jobs.python(source))
+    assert said.endswith(f"ran on {module}__init__.pyc {module}__init__.pyc")
+    shown = rf'File "{module}core/context.py", line \d+, in \w+\n +raise ValueError'
+    assert re.search(shown, api.logs("job-driver"))

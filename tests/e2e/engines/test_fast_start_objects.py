@@ -1,5 +1,7 @@
 """What piezo/fast-start creates and removes, with no JVM."""
 
+import re
+
 import pytest
 import yaml
 
@@ -101,3 +103,16 @@ def test_it_shortens_only_the_waits_that_the_user_left(sparkctl):
     assert "allocation.batch.size=50" in shown
     pods = [each for each in yaml.safe_load_all(shown) if each["kind"] == "Pod"]
     assert len(pods) == 1 + 50
+
+
+def test_it_delays_optimising_unless_the_user_has_tuned_the_compilers(sparkctl):
+    roles = {
+        "driver": {"javaOptions": "-Da=b"},
+        "executor": {"javaOptions": "-XX:-TieredCompilation"},
+    }
+    shown = sparkctl("render", "-", text=yaml.safe_dump(application("pi", FAST, **roles))).stdout
+    maps = (each.get("data", {}) for each in yaml.safe_load_all(shown))
+    (conf,) = (each["spark.properties"] for each in maps if "spark.properties" in each)
+    options = dict(re.findall(r"^spark.(\w+).extraJavaOptions=(.*)", conf.replace("\\", ""), re.M))
+    assert re.search(r"-XX:Tier4BackEdgeThreshold=\d+ -Da=b$", options["driver"])
+    assert options["executor"] == "-XX:-TieredCompilation"

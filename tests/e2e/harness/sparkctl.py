@@ -34,8 +34,8 @@ class Background:
     def wait_for(self, text: str) -> None:
         wait_for(lambda: text in self.output(), lambda: f"{text!r} in:\n{self.output()[-3000:]}")
 
-    def wait(self) -> int:
-        return self.process.wait(60)
+    def wait(self, timeout: float = 60) -> int:
+        return self.process.wait(timeout)
 
 
 class Sparkctl:

@@ -133,6 +133,8 @@ def check_the_image_for_jobs(dist, folder):
     said = run(*sandbox, "--driver-java-options=-Xlog:class+load", pi)
     assert "Pi is roughly 3." in said
     assert "org.apache.spark.SparkContext source: shared objects file" in said
+    loaded = run(*sandbox[:-1], "sh", "-c", "python3 -vc 'import json' 2>&1")
+    assert "code object from '/usr/lib/python3.11/json/__pycache__/" in loaded
 
 
 def check_sparkctl_in_an_empty_root(dist, cluster, root):

@@ -3,12 +3,13 @@
 import platform
 import shutil
 import tarfile
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from tools import class_archive
 from tools.commands.release import debian, images, oci
-from tools.commands.release.commands import ReleaseError
+from tools.commands.release.commands import ReleaseError, run
 from tools.commands.release.programs import Programs
 from tools.environment import DEFAULT_SPARK, ROOT, SPARK_VERSIONS, spark_home
 from tools.setup.installers import SetupError
@@ -18,8 +19,23 @@ _WORK_DIR = "/opt/spark/work-dir"
 _NATIVE = "arm64" if platform.machine() == "aarch64" else "amd64"
 
 
-def _top(built: Programs, top: Path) -> Path:
+def _add_bytecode(base: Path, top: Path) -> None:
+    """Debian's scripts would compile Python's library. Without that, every pod would have to."""
+    with tempfile.TemporaryDirectory() as cache:
+        command = ["/usr/bin/python3", "-m", "compileall", "-q", "--invalidation-mode=checked-hash"]
+        folders = [str(folder) for folder in sorted(base.glob("usr/lib/python3*"))]
+        places = ["-s", str(base), "-p", "/", *folders]
+        run(*command, *places, PYTHONPYCACHEPREFIX=cache, PYTHONHASHSEED="0")
+        mirror = Path(f"{cache}{base}")
+        for file in mirror.rglob("*.pyc"):
+            folder = top / file.parent.relative_to(mirror) / "__pycache__"
+            folder.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, folder)
+
+
+def _top(built: Programs, base: Path, top: Path) -> Path:
     images.over_base(built.root, top)
+    _add_bytecode(base, top)
     shutil.rmtree(top / "opt/piezo")
     shutil.rmtree(top / "var")
     shutil.copytree(ROOT / "deploy/spark-image/opt", top / "opt", dirs_exist_ok=True)
@@ -44,7 +60,7 @@ def _archive(
     except SetupError as error:
         raise ReleaseError(str(error)) from error
     shutil.rmtree(root)
-    return layout.layer({class_archive.HOME[1:]: output})
+    return layout.layer({path[1:]: file for path, file in class_archive.files_of(output).items()})
 
 
 def for_jobs(builds: Sequence[Programs], work: Path) -> images.Image:
@@ -56,7 +72,8 @@ def for_jobs(builds: Sequence[Programs], work: Path) -> images.Image:
         base = debian.system(
             "jobs", built.architecture, (*images.BASE, "python3", "python3-pip", "catatonit")
         )
-        layers = [layout.layer({"": base}), spark, layout.layer({"": _top(built, work / name)})]
+        top = _top(built, base, work / name)
+        layers = [layout.layer({"": base}), spark, layout.layer({"": top})]
         java = f"/usr/lib/jvm/java-17-openjdk-{name}"
         variables = {
             "PATH": f"/opt/spark/bin:{java}/bin:/usr/bin:/bin",
