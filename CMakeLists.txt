@@ -25,6 +25,10 @@ set_target_properties(PkgConfig::zmq PROPERTIES INTERFACE_COMPILE_OPTIONS ""
 pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl)
 pkg_check_modules(event REQUIRED IMPORTED_TARGET libevent_core)
 pkg_check_modules(evhttp REQUIRED IMPORTED_TARGET libevent_extra libevent_openssl)
+# Their flags also name the library that has all of libevent, which would load its code twice.
+list(FILTER evhttp_LINK_LIBRARIES EXCLUDE REGEX "/libevent[.][^/]*$")
+set_target_properties(PkgConfig::evhttp PROPERTIES
+                      INTERFACE_LINK_LIBRARIES "${evhttp_LINK_LIBRARIES};PkgConfig::event")
 
 # Each folder, with the folders and libraries that it may use. See cmake/targets.cmake.
 piezo_folder(common/base

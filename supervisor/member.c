@@ -9,11 +9,12 @@
 
 /* A child that lived this long has started properly, so its back-off is reset. */
 #define STABLE_MS (2 * SECOND_MS)
-/* Tunes malloc. A JSON tree frees hundreds of nodes at once, and by default a thread caches only 7
- * blocks of a size, so the count is raised. It stays modest because each step costs up to 34 KB a
- * thread for good: free fills the cache in all 64 sizes, and calloc and realloc never take from it.
- * Fast bins are off, because their blocks would only be merged again. */
-#define MALLOC_TUNABLES "glibc.malloc.tcache_count=32:glibc.malloc.mxfast=0"
+/* Tunes malloc. A JSON tree frees hundreds of small nodes at once, and by default a thread caches
+ * only 7 blocks of a size, so the count is raised. Larger blocks are not cached, because free would
+ * fill the cache with them for good: calloc and realloc never take from it. Fast bins are off,
+ * because their blocks would only be merged again. */
+#define MALLOC_TUNABLES                                                                            \
+    "glibc.malloc.tcache_count=256:glibc.malloc.tcache_max=128:glibc.malloc.mxfast=0"
 
 static metric_t restarts = {"piezo_child_restarts_total", METRIC_COUNTER,
                             "Child processes that died or hung, and were started again."};
