@@ -1,5 +1,6 @@
 """What insight costs a job, and what its advice saves."""
 
+import itertools
 import json
 import subprocess
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from harness.insight import session
 from harness.jobs import Jobs
 from harness.runs import wait_for_runs
 from tests.bench.manifest import application
-from tests.bench.report import Figure
+from tests.bench.report import Figure, in_turns, paired
 from tests.bench.rig import KIND, NAMESPACE, Subject
 from tests.bench.starts import running_cluster
 from tests.cluster.api import Object
@@ -73,40 +74,45 @@ def _run(cluster: ControlPlane, name: str, insight: bool, spec: Object) -> tuple
     return record, log
 
 
+def _compared(name: str, ours: list[float], theirs: list[float], target: float) -> Figure:
+    ratio, margin = paired(ours, theirs)
+    detail = f"± {margin:.2f}; {median(ours):.1f} and {median(theirs):.1f}"
+    return Figure(name, ratio, target, False, detail)
+
+
 def overhead(subject: Subject, repeats: int, say: Callable[[str], None]) -> Iterator[Figure]:
     times: dict[bool, list[list[int]]] = {False: [], True: []}
     with running_cluster(subject) as (cluster, node):
         job = Jobs(node, cluster.folder).java("Many", MANY_TASKS)
-        for number in range(2 * repeats):
-            insight = number % 4 in (1, 2)
+        for number, insight in enumerate(in_turns(repeats)):
             record, log = _run(cluster, f"many-{number}", insight, job)
             assert record.get("used", {}).get("tasks") == (TASKS + 1 if insight else None), record
             line = log.partition("\ntook ")[2].partition("\n")[0]
             times[insight].append([int(word) for word in line.split()])
             say(f"insight {insight}: {line} ms")
     for index, what in enumerate(("A driver's start to its first task", f"{TASKS} tasks")):
-        without, seen = (median(run[index] for run in times[on]) / 1000 for on in (False, True))
-        detail = f"{seen:.1f} and {without:.1f} s"
-        yield Figure(f"{what} with insight, of without", seen / without, 1.03, False, detail)
+        without, seen = ([run[index] / 1000 for run in times[on]] for on in (False, True))
+        yield _compared(f"{what} with insight, of without", seen, without, 1.03)
 
 
-def savings(subject: Subject, say: Callable[[str], None]) -> Iterator[Figure]:
+def savings(subject: Subject, repeats: int, say: Callable[[str], None]) -> Iterator[Figure]:
     with running_cluster(subject) as (cluster, node):
-        jobs = Jobs(node, cluster.folder)
+        jobs, names = Jobs(node, cluster.folder), (f"job-{n}" for n in itertools.count())
         kubeconfig = cluster.write_kubeconfig("admin", cluster.tokens["admin"], NAMESPACE)
-        for number, (what, (source, sizes)) in enumerate(OVERSIZED.items()):
-            spec = merged(jobs.python(session(source)), sizes)
-            before, _ = _run(cluster, f"large-{number}", True, spec)
-            advise = ["advise", f"large-{number}", "-opatch", f"--kubeconfig={kubeconfig}"]
+        for what, (source, sizes) in OVERSIZED.items():
+            spec, first = merged(jobs.python(session(source)), sizes), next(names)
+            runs = {False: [_run(cluster, first, True, spec)[0]], True: []}
+            advise = ["advise", first, "-opatch", f"--kubeconfig={kubeconfig}"]
             patch = json.loads(subprocess.check_output([binary_dir() / "sparkctl", *advise]))
             say(f"{what}: {patch}")
-            after, _ = _run(cluster, f"fit-{number}", True, merged(spec, patch.get("spec", {})))
-            assert before["outcome"] == after["outcome"] == "Succeeded", after
+            specs = {False: spec, True: merged(spec, patch.get("spec", {}))}
+            for advised in in_turns(repeats)[1:]:
+                runs[advised].append(_run(cluster, next(names), True, specs[advised])[0])
+            assert {run["outcome"] for each in runs.values() for run in each} == {"Succeeded"}, runs
             cluster.api.delete(KIND)
             for name, key, target in (
-                ("GiB-hours", "gibSeconds", 0.5),
+                ("GiB-seconds", "gibSeconds", 0.5),
                 ("Time", "durationSeconds", 1.1),
             ):
-                detail = f"{after[key]:.0f} and {before[key]:.0f} ({key})"
-                ratio = after[key] / before[key]
-                yield Figure(f"{name} after the advice: {what}", ratio, target, False, detail)
+                before, after = ([run[key] for run in runs[on]] for on in (False, True))
+                yield _compared(f"{name} after the advice: {what}", after, before, target)

@@ -20,7 +20,7 @@ from tests.bench import (
     viewers,
     webhook_reviews,
 )
-from tests.bench.report import Figure, paired
+from tests.bench.report import Figure, in_turns, paired
 from tests.bench.rig import Subject
 from tools.environment import ROOT
 
@@ -61,11 +61,11 @@ class Benchmark:
             for each in (*trials, *reversed(trials)):
                 trials[each] += rounds.of_floor(recording, each).rate
             best = max(trials, key=lambda each: trials[each])
-            for turn in range(16 * len(self.repeats)):
-                if turn % 4 in (0, 3):
-                    least.append(self._shown("the floor", rounds.of_floor(recording, best)))
-                else:
+            for is_ours in in_turns(8 * len(self.repeats)):
+                if is_ours:
                     ours.append(self._shown("Piezo", rounds.of_operator()))
+                else:
+                    least.append(self._shown("the floor", rounds.of_floor(recording, best)))
         return least, ours, best
 
     @cached_property
@@ -312,10 +312,12 @@ class Benchmark:
         return starts.long_job(self.subject)
 
     def insight(self) -> Iterator[Figure]:
-        return insight.overhead(self.subject, len(self.repeats), self.say)
+        yield from insight.overhead(self.subject, len(self.repeats), self.say)
+        seen, blind = (records.writes(self.subject, f"--insight={on}") for on in ("true", "false"))
+        yield Figure("Writes that insight adds", seen - blind, 0, False, f"{seen} and {blind}")
 
     def advice(self) -> Iterator[Figure]:
-        return insight.savings(self.subject, self.say)
+        return insight.savings(self.subject, len(self.repeats), self.say)
 
     def packages(self) -> Iterator[Figure]:
         return packages.warm_start(self.subject, len(self.repeats), self.say)

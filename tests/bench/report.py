@@ -23,11 +23,16 @@ class Figure:
         return f"{'at least' if self.at_least else 'at most'} {self.target:g}"
 
 
+def in_turns(pairs: int) -> list[bool]:
+    """Which of two things runs when. Each goes first in every other pair, so a drift cancels."""
+    return [turn % 4 in (1, 2) for turn in range(2 * pairs)]
+
+
 def paired(ours: list[float], theirs: list[float]) -> tuple[float, float]:
     """The geometric mean of the pairs' ratios, and two standard errors of it."""
     logs = [math.log(a / b) for a, b in zip(ours, theirs, strict=True)]
     ratio = math.exp(fmean(logs))
-    return ratio, 2 * ratio * stdev(logs) / math.sqrt(len(logs))
+    return ratio, 2 * ratio * stdev(logs) / math.sqrt(len(logs)) if logs[1:] else math.inf
 
 
 def table(figures: list[Figure]) -> str:
