@@ -137,8 +137,9 @@ def _is_plain(item):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """A swap of the CRDs takes seconds, so the tests under the plain ones share it."""
-    items.sort(key=_is_plain)
+    """The release's tests take longest, so they come first. A swap of the CRDs takes seconds, so
+    the tests under the plain ones share it."""
+    items.sort(key=lambda item: (item.path.name != "test_release.py", _is_plain(item)))
 
 
 @pytest.hookimpl(tryfirst=True)

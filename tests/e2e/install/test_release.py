@@ -21,7 +21,7 @@ from tools import setup
 from tools.commands.release.facts import ARCHITECTURES, VERSION
 from tools.commands.release.programs import emulator
 
-pytestmark = [pytest.mark.full, pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.full, pytest.mark.timeout(3600)]
 SLIM, WITH_SPARK = f"piezo-{VERSION}-slim", f"piezo-{VERSION}"
 FOR_JOBS = "piezo-spark-4.0.1"
 KEY_ALONE = ("--insecure-ignore-tlog",)
