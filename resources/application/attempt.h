@@ -73,7 +73,8 @@ void edit_record(attempt_t *self);
 bool teardown_attempt(attempt_t *self);
 /* Deletes the pods of earlier attempts, which a driver that lingered can have made. */
 void teardown_superseded(attempt_t *self);
-/* A driver that ends before it has a SparkContext does not know of its early executors. */
+/* A driver with no SparkContext does not know of its early executors. This deletes those that gave
+ * up waiting for it, and after the verdict the rest. */
 void teardown_early_executors(attempt_t *self);
 /* For an application that is being deleted, and that a finalizer keeps. */
 void teardown_deleted(attempt_t *self);

@@ -257,6 +257,7 @@ static void decide(attempt_t *self)
         teardown_superseded(self);
     if (state_is_active(self->state) && state_is_active(state)) {
         gate_decide(self);
+        teardown_early_executors(self);
         state = state_in(out->status);
     }
     if (state_has_verdict(self->state) && !self->is_recording) {

@@ -58,8 +58,14 @@ void teardown_early_executors(attempt_t *self)
                "false");
     for (size_t i = 0; i < self->view->pod_count; i++) {
         const pod_t *pod = self->view->pods[i];
-        if (pod->early && pod_is_live(pod) && !pod_has_ended(pod) && attempt_owns(self, pod) &&
-            !(are_kept && pod->phase == PHASE_RUNNING))
+        /* By the phase, because a sidecar holds the pod's requests after Spark's container ends. */
+        bool holds_room = pod->phase != PHASE_SUCCEEDED && pod->phase != PHASE_FAILED;
+        if (!pod->early || !pod_is_live(pod) || !holds_room || !attempt_owns(self, pod) ||
+            (are_kept && pod->phase == PHASE_RUNNING))
+            continue;
+        if (pod_has_succeeded(pod))
+            decision_delete_pod(self->out, pod, ACTION_DELETE_POD);
+        else if (state_has_verdict(self->state))
             remove_pod(self, pod, ACTION_DELETE_POD);
     }
 }

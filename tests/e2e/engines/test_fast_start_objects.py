@@ -38,6 +38,21 @@ def test_one_set_for_each_attempt_and_none_outlives_its_driver(operator, apps, a
     assert api.get("Pod", "pi-driver")
 
 
+def test_a_sidecar_keeps_none_whose_executor_has_ended(operator, apps, api, pods):
+    sidecars = [{"name": "proxy", "image": "busybox"}]
+    apps.create("pi", FAST, executor={"instances": 3, "sidecars": sidecars})
+    driver = pods.run(pods.wait_for_driver())
+    wait_for(lambda: len(early(api)) == 3, "three executors")
+    gave_up, crashed, waiting = early(api)
+    pods.run(waiting)
+    pods.exit(crashed, 1, sidecars_running=True)
+    pods.exit(gave_up, 0, sidecars_running=True)
+    pods.wait_until_gone(gave_up)
+    assert len(early(api)) == 2
+    pods.exit(driver)
+    wait_for(lambda: not early(api), "the others to go")
+
+
 def test_the_flag_and_a_policy_turn_it_on_and_the_annotation_off(start_operator, apps, api):
     operator = start_operator("--fast-start")
     apps.create("off", {"annotations": {"piezo/fast-start": "false"}})
