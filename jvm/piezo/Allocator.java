@@ -81,9 +81,10 @@ public final class Allocator extends ExecutorPodsAllocator
         return (Long.parseLong(id) <= reserved && !accepted.contains(id)) || super.isDeleted(id);
     }
 
+    /** On one line, because sparkctl tells it from a script's output by its start. */
     private static void say(String text)
     {
-        System.err.println("Fast start: " + text);
+        System.err.println("Fast start: " + text.replaceAll("\\R", " "));
     }
 
     private String setting(String key) throws ReflectiveOperationException

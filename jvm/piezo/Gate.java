@@ -49,7 +49,7 @@ public final class Gate
     /** With 0, because Spark counts any other end towards its limit of failed executors. */
     private static void leave(String why)
     {
-        System.err.println("Fast start: this executor is not used: " + why);
+        System.err.println("Fast start: this executor is not used: " + why.replaceAll("\\R", " "));
         System.exit(0);
     }
 

@@ -53,6 +53,7 @@ static bool is_banner(const char *line)
                                          "Picked up JDK_JAVA_OPTIONS",
                                          "NOTE: Picked up JDK_JAVA_OPTIONS",
                                          "SLF4J",
+                                         "Fast start: ",
                                          "Using Spark's default log4j profile",
                                          "Setting default log level to",
                                          "Setting Spark log level to",

@@ -9,6 +9,9 @@ static const char *const logs[][2] = {
     {"++ id -u\n+ exec tini\nmine\n+ also mine\n", "mine\n+ also mine\n"},
     {"WARNING: Using incubator modules: jdk.incubator.vector\nWARNING: low stock\n",
      "WARNING: low stock\n"},
+    {"Fast start: the class archive is not used, because a.jar comes before Spark's jars\nmine\n"
+     "Fast start: using 1 of 1 early executors\n",
+     "mine\n"},
     {"{\"ts\":\"x\",\"level\":\"INFO\",\"logger\":\"A\"}\n{\"ts\":1}\n", "{\"ts\":1}\n"},
     {"30/01/31 06:00:00 sold 7\n" WARN "x\n\n", "30/01/31 06:00:00 sold 7\n\n"},
     {WARN "x\njava.io.IOException: a\nb\n\tat com.acme.A.b(A.java:1)\nCaused by: c\n\t... 3 more\n"
