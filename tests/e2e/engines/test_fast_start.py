@@ -202,11 +202,10 @@ def test_both_roles_map_the_archive_only_in_a_fast_start(operator, apps, api, jo
 def test_the_archive_is_left_out_where_it_would_change_what_is_found(node, api):
     node.images["archived"] = Image.spark("4.0").with_class_archive()
     java = "$JAVA_HOME/bin/java -Xlog:class+load -cp {}:/opt/spark/jars/* "
-    java += "org.apache.spark.launcher.Main"
+    java += "org.apache.spark.deploy.SparkSubmit --version"
     lines = ["mkdir a b; touch a/log4j2.properties b/core-default.xml c.jar"]
-    lines += [
-        java.format(first) + " 2>&1 | grep -E '^Fast|Main source'" for first in ("a", "b", "c.jar")
-    ]
+    java += " 2>&1 | grep -E '^Fast|deploy.SparkSubmit source'"
+    lines += [java.format(first) for first in ("a", "b", "c.jar")]
     container = {"name": "a", "image": "archived", "command": ["sh", "-fc", "\n".join(lines)]}
     container["env"] = [{"name": "PIEZO_FAST_START", "value": "true"}]
     spec = {"containers": [container], "restartPolicy": "Never"}
