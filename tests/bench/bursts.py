@@ -129,7 +129,9 @@ class Rounds:
 def rounds(subject: Subject, count: int) -> Iterator[Rounds]:
     with subject.cluster() as cluster, subject.running(cluster) as pid:
         wait_until_working(cluster.api)
-        yield Rounds(cluster, pid, count)
+        made = Rounds(cluster, pid, count)
+        made.of_operator()  # It warms the API server up.
+        yield made
 
 
 def of_operator(subject: Subject, count: int, hooks: bool = False, policies: int = 0) -> Burst:

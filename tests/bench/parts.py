@@ -54,18 +54,20 @@ class Benchmark:
 
     def _beside_the_floor(self) -> tuple[list[bursts.Burst], list[bursts.Burst], int]:
         """The floor's rounds, Piezo's, and how many requests at once served the floor best."""
-        recording, least, ours = self.recording, [], []
-        with bursts.rounds(self.subject, self.count // 10) as rounds:
-            rounds.of_operator()  # It warms the API server up.
+        recording, size, least, ours = self.recording, self.count // 10, [], []
+        with bursts.rounds(self.subject, size) as rounds:
             trials = dict.fromkeys((8, 16, 32), 0.0)
             for each in (*trials, *reversed(trials)):
                 trials[each] += rounds.of_floor(recording, each).rate
-            best = max(trials, key=lambda each: trials[each])
-            for is_ours in in_turns(8 * len(self.repeats)):
-                if is_ours:
-                    ours.append(self._shown("Piezo", rounds.of_operator()))
-                else:
-                    least.append(self._shown("the floor", rounds.of_floor(recording, best)))
+        best = max(trials, key=lambda each: trials[each])
+        # The API server's cost for a write grows as it fills, which would flatter Piezo.
+        for _ in range(2 * len(self.repeats)):
+            with bursts.rounds(self.subject, size) as rounds:
+                for is_ours in in_turns(4):
+                    if is_ours:
+                        ours.append(self._shown("Piezo", rounds.of_operator()))
+                    else:
+                        least.append(self._shown("the floor", rounds.of_floor(recording, best)))
         return least, ours, best
 
     @cached_property

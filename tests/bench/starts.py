@@ -29,7 +29,7 @@ MARKS = {
     "SparkContext": "Running Spark version",
     "scheduler": "Auto-configuring K8S client",
     "executor": "Registered executor",
-    "job": "Starting job",
+    "job": "Starting job|Got map stage job",
     FIRST_TASK: "Finished task",
 }
 
