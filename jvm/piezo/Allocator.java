@@ -1,5 +1,6 @@
 package piezo;
 
+import static piezo.Gate.say;
 import static piezo.Reflect.call;
 import static piezo.Reflect.spark;
 
@@ -79,12 +80,6 @@ public final class Allocator extends ExecutorPodsAllocator
     @Override public boolean isDeleted(String id)
     {
         return (Long.parseLong(id) <= reserved && !accepted.contains(id)) || super.isDeleted(id);
-    }
-
-    /** On one line, because sparkctl tells it from a script's output by its start. */
-    private static void say(String text)
-    {
-        System.err.println("Fast start: " + text.replaceAll("\\R", " "));
     }
 
     private String setting(String key) throws ReflectiveOperationException

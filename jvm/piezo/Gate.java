@@ -46,10 +46,16 @@ public final class Gate
         }
     }
 
+    /** On one line, because sparkctl tells it from a script's output by its start. */
+    static void say(String text)
+    {
+        System.err.println("Fast start: " + text.replaceAll("\\R", " "));
+    }
+
     /** With 0, because Spark counts any other end towards its limit of failed executors. */
     private static void leave(String why)
     {
-        System.err.println("Fast start: this executor is not used: " + why.replaceAll("\\R", " "));
+        say("this executor is not used: " + why);
         System.exit(0);
     }
 
