@@ -8,8 +8,8 @@
 #define WORK_DIR "local:///opt/spark/work-dir/"
 
 /* Properties that are often set. Spark has no other that is one slip of the keyboard away from any
- * of these. With %s, there is one for each role. */
-static const char *const usual_keys[] = {
+ * of these. */
+static const char *const usual_role_keys[] = {
     "spark.%s.cores",
     "spark.%s.extraClassPath",
     "spark.%s.extraJavaOptions",
@@ -22,6 +22,8 @@ static const char *const usual_keys[] = {
     "spark.kubernetes.%s.podTemplateFile",
     "spark.kubernetes.%s.request.cores",
     "spark.kubernetes.authenticate.%s.serviceAccountName",
+};
+static const char *const usual_keys[] = {
     "spark.kubernetes.container.image",
     "spark.kubernetes.container.image.pullPolicy",
     "spark.kubernetes.container.image.pullSecrets",
@@ -79,17 +81,24 @@ static const char *const usual_keys[] = {
     "spark.ui.enabled",
 };
 
+static bool warn_of_slip(const check_t *self, const char *key, const char *known)
+{
+    if (!spelling_is_slip(key, known))
+        return false;
+    problems_warn(self->problems, check_key(self, key).text,
+                  "Spark ignores this key; did you mean %s?", known);
+    return true;
+}
+
 static void check_spelling(const check_t *self, const char *key)
 {
     for (size_t i = 0; i < COUNT_OF(usual_keys); i++)
-        EACH_ROLE(role) {
-            conf_key_t known = conf_key(usual_keys[i], role);
-            if (!spelling_is_slip(key, known.text))
-                continue;
-            problems_warn(self->problems, check_key(self, key).text,
-                          "Spark ignores this key; did you mean %s?", known.text);
+        if (warn_of_slip(self, key, usual_keys[i]))
             return;
-        }
+    for (size_t i = 0; i < COUNT_OF(usual_role_keys); i++)
+        EACH_ROLE(role)
+            if (warn_of_slip(self, key, conf_key(usual_role_keys[i], role).text))
+                return;
 }
 
 static void check_files(const check_t *self, const char *key)
