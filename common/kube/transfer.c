@@ -47,6 +47,14 @@ struct transfers {
     TAILQ_HEAD(, transfer) spare; /* Setting a handle up costs more than a request. */
 };
 
+/* libcurl's LDAP support loads GnuTLS, whose start-up takes 1 MB. GnuTLS skips that for a program
+ * with this function, and a libcurl that does use GnuTLS starts it itself. */
+int _gnutls_global_init_skip(void);
+int _gnutls_global_init_skip(void)
+{
+    return 1;
+}
+
 static void clear_news(transfer_t *self)
 {
     if (self->has_news)
@@ -70,8 +78,25 @@ static void cut_connections(transfers_t *pool)
         shutdown(event_get_fd(connection->event), SHUT_RDWR);
 }
 
+/* curl 7.88 reuses an idle connection that the server has closed, and then tries the next one. It
+ * gives up at the sixth, and counts over all the requests that a handle has ever made. */
+static bool met_only_closed_connections(const transfer_t *self, CURLcode code)
+{
+    if (code != CURLE_SEND_ERROR || status_of(self))
+        return false;
+    long opened = 0;
+    curl_easy_getinfo(self->easy, CURLINFO_NUM_CONNECTS, &opened);
+    return !opened && !self->pool->multiplexes;
+}
+
 static void finish(transfer_t *self, CURLcode code)
 {
+    if (met_only_closed_connections(self, code)) {
+        curl_multi_remove_handle(self->pool->multi, self->easy);
+        *self->error = '\0';
+        curl_multi_add_handle(self->pool->multi, self->easy);
+        return;
+    }
     if (code == CURLE_OPERATION_TIMEDOUT && self->pool->multiplexes)
         cut_connections(self->pool);
     curl_off_t retry_after = 0;

@@ -27,6 +27,7 @@ class Fault:
     delay: float = 0  # Before forwarding.
     lose_reply: bool = False  # Forward it, then hang up.
     cut_reply: bool = False  # Forward it, and hang up halfway through the answer.
+    then_close: bool = False  # Answer, and then close the connection as one that is idle.
     no_rights: bool = False  # Forward it without credentials, for the server's own 403.
     before: Callable[[], object] | None = None  # Runs before forwarding.
 
@@ -169,6 +170,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.stream(response)
         else:
             self.answer(response.status, response.read(), response.getheader("Retry-After"))
+            if fault.then_close:
+                self.close_connection = True
+                self.request.unwrap()
 
     def stream(self, response: http.client.HTTPResponse) -> None:
         watch = _Watch(self.path, self.request)

@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 
-from harness import application, wait_for
+from harness import Fault, application, wait_for
 from harness.policies import policy
 
 FAST = {"annotations": {"piezo/fast-start": "true"}}
@@ -75,6 +75,15 @@ def test_a_refused_service_means_no_pods_and_no_failure(operator, apps, api):
     apps.wait_for_state("pi", "SUBMITTED")
     wait_for(lambda: "an executor does not start early" in operator.logs(), "the refusal")
     assert not early(api)
+
+
+def test_connections_that_the_server_has_closed_cost_no_executor(start_operator, proxy, apps, api):
+    operator = start_operator(kubeconfig=proxy.kubeconfig)
+    proxy.rule = lambda *_: Fault(then_close=True)
+    for count in range(1, 4):
+        apps.create(f"pi-{count}", FAST, executor={"instances": 6})
+        wait_for(lambda wanted=6 * count: len(early(api)) == wanted, operator.logs)
+    assert "no answer" not in operator.logs()
 
 
 def test_it_says_why_it_steps_aside(operator, apps, api, events):

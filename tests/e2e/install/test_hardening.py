@@ -34,6 +34,13 @@ def test_the_executables_are_hardened(name):
     assert b"PIEZO_CRASH_FILE" not in (ROOT / "build/bin" / name).read_bytes()
 
 
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_gnutls_which_libcurl_loads_is_not_started(name):
+    command, env = [ROOT / "build/bin" / name, "--help"], {"GNUTLS_DEBUG_LEVEL": "2"}
+    done = subprocess.run(command, env=env, capture_output=True, text=True, check=True)
+    assert "gnutls" not in done.stderr
+
+
 def test_unrelated_objects_never_reach_it(audit, operator):
     """So no number of other pods or ConfigMaps can move its memory."""
     operator.stop()
