@@ -13,6 +13,7 @@
 enum {
     HEADER_SIZE = 44,
     TYPE_SIZE = 6,
+    MAX_OFFSET = 26 * 3600,
     MAX_FILE_SIZE = 1 << 20,
     MAX_NAME = 100
 };
@@ -55,6 +56,11 @@ static size_t read_header(const uint8_t *at, size_t available, size_t time_size,
     return size <= available ? size : 0;
 }
 
+static int offset_of(const zone_t *self, size_t type)
+{
+    return (int32_t)big_endian(self->types + TYPE_SIZE * type, 4);
+}
+
 static bool parse(zone_t *self, buf_t *file)
 {
     const uint8_t *bytes = (const uint8_t *)buf_str(file);
@@ -70,6 +76,9 @@ static bool parse(zone_t *self, buf_t *file)
     self->types = self->type_indexes + self->count;
     for (size_t i = 0; i < self->count; i++)
         if (self->type_indexes[i] >= counts.types)
+            return false;
+    for (size_t type = 0; type < counts.types; type++)
+        if (offset_of(self, type) < -MAX_OFFSET || offset_of(self, type) > MAX_OFFSET)
             return false;
     const char *footer = str_trim(file->data + first + second);
     self->has_rule = *footer;
@@ -181,6 +190,5 @@ int zone_offset(const zone_t *self, int64_t at, int64_t *until)
     if (passed == self->count && self->has_rule)
         return zone_rule_offset(&self->rule, at, until);
     *until = passed < self->count ? change_time(self, passed) : INT64_MAX;
-    size_t type = passed ? self->type_indexes[passed - 1] : 0;
-    return (int32_t)big_endian(self->types + TYPE_SIZE * type, 4);
+    return offset_of(self, passed ? self->type_indexes[passed - 1] : 0);
 }
