@@ -81,8 +81,9 @@ class Benchmark:
             for label in (self.label, HOOKED) if "hooks" in self.parts else (self.label,):
                 burst = bursts.of_operator(self.subject, self.count, hooks=label == HOOKED)
                 found[label].append(self._shown(label, burst))
-        for label, each in found.items():
-            self.rates.setdefault(label, median(burst.rate for burst in each))
+        # The chart compares bursts of one length, and those beside the floor are shorter.
+        if self.subject.command or "burst" not in self.parts:
+            self.rates |= {label: median(b.rate for b in each) for label, each in found.items()}
         return found
 
     @property
